@@ -1,0 +1,151 @@
+package main
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/snapshot"
+	"github.com/tickahead/tickahead/internal/wire"
+)
+
+// A message is all that the server sends for one snapshot: one packet, of any
+// size, and before it the model that is sent with it, if any. A message with a
+// model, or whose packet happens to start with the marker, opens with the
+// marker and the model's length as a varint. Those bytes are counted too.
+const modelMarker = 0xff
+
+// viewer owns nothing in a trace.
+const viewer = ident.Player(math.MaxUint32)
+
+type encoded struct {
+	messages   [][]byte
+	modelBytes int
+	// elapsed is all of the server's work: history, acks, coding and training.
+	elapsed, training time.Duration
+}
+
+// encode plays a trace from the server's encoder to a client's decoder, whose
+// ack of each snapshot arrives lag snapshots later. It fails unless the client
+// gets every snapshot exactly.
+func encode(t *trace, lag int) (*encoded, error) {
+	format := snapshot.NewFormat(t.schema, t.tickLength)
+	history, learner := snapshot.NewHistory(format), snapshot.NewLearner(format)
+	encoder, client := snapshot.NewEncoder(history, viewer), newReceiver(&t.header)
+	var (
+		out    encoded
+		acks   [][]byte
+		ack    snapshot.Ack
+		packet []byte
+	)
+	for i, frame := range t.frames {
+		start := time.Now()
+		if i >= lag {
+			r := wire.NewReader(acks[i-lag])
+			ack.Read(&r, uint64(i-lag+1))
+			encoder.Acknowledge(&ack)
+		}
+		history.Publish(t.ticks[i], frame)
+		encoder.Begin()
+		packet = encoder.Next(packet[:0], uint64(i+1), math.MaxInt32, learner)
+		var model []byte
+		if job := learner.Tick(); job != nil {
+			begun := time.Now()
+			job()
+			out.training += time.Since(begun)
+		}
+		if encoder.Offer(learner.Model()) {
+			model = learner.Model().Bytes()
+		}
+		out.elapsed += time.Since(start)
+
+		message := appendMessage(nil, model, packet)
+		out.messages, out.modelBytes = append(out.messages, message), out.modelBytes+len(model)
+		if err := client.receive(message); err != nil {
+			return nil, err
+		}
+		if client.world.Tick != t.ticks[i] || !client.world.Frame.Equal(frame) {
+			return nil, fmt.Errorf("snapshot %d did not decode to what was sent", i+1)
+		}
+		w := wire.NewWriter(nil)
+		client.decoder.WriteAck(&w, client.seq)
+		acks = append(acks, w.Bytes())
+	}
+	return &out, nil
+}
+
+func appendMessage(dst, model, packet []byte) []byte {
+	if len(model) > 0 || len(packet) > 0 && packet[0] == modelMarker {
+		dst = append(binary.AppendUvarint(append(dst, modelMarker), uint64(len(model))), model...)
+	}
+	return append(dst, packet...)
+}
+
+// receiver is a client that is given every message in order.
+type receiver struct {
+	decoder *snapshot.Decoder
+	seq     uint64
+	world   snapshot.Confirmed
+}
+
+func newReceiver(h *header) *receiver {
+	return &receiver{decoder: snapshot.NewDecoder(snapshot.NewFormat(h.schema, h.tickLength), viewer)}
+}
+
+func (r *receiver) receive(message []byte) (err error) {
+	r.seq++
+	var model []byte
+	if len(message) > 0 && message[0] == modelMarker {
+		length, size := binary.Uvarint(message[1:])
+		if size <= 0 || length > uint64(len(message)-1-size) {
+			return fmt.Errorf("snapshot %d: its model is cut short", r.seq)
+		}
+		model, message = message[1+size:][:length], message[1+size+int(length):]
+	}
+	if _, err = r.decoder.Decode(r.seq, message); err == nil && len(model) > 0 {
+		err = r.decoder.Install(model)
+	}
+	if err != nil {
+		return fmt.Errorf("snapshot %d: %w", r.seq, err)
+	}
+	r.decoder.Export(&r.world, 0)
+	return nil
+}
+
+// appendFile appends the trace's header line, and then each message after its
+// length in four bytes, least significant first.
+func appendFile(dst []byte, h *header, messages [][]byte) []byte {
+	dst = append(append(dst, h.line...), '\n')
+	for _, message := range messages {
+		dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(message))), message...)
+	}
+	return dst
+}
+
+// decodeFile writes the trace that such a file holds.
+func decodeFile(w io.Writer, file []byte) error {
+	line, rest, _ := bytes.Cut(file, []byte("\n"))
+	h, err := parseHeader(line)
+	if err != nil {
+		return err
+	}
+	client, text := newReceiver(&h), append(bytes.Clone(line), '\n')
+	for {
+		if _, err := w.Write(text); err != nil || len(rest) == 0 {
+			return err
+		}
+		if len(rest) < 4 || uint64(binary.LittleEndian.Uint32(rest)) > uint64(len(rest)-4) {
+			return errors.New("the file is cut short")
+		}
+		end := 4 + int(binary.LittleEndian.Uint32(rest))
+		if err := client.receive(rest[4:end]); err != nil {
+			return err
+		}
+		text, rest = h.appendSnapshot(text[:0], client.world.Tick, client.world.Frame), rest[end:]
+	}
+}

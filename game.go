@@ -1,0 +1,38 @@
+package tickahead
+
+import "math/rand/v2"
+
+// Game is a set of rules over a world W and one player's input I. The
+// constructors of server, client and netsim check it, and name whatever is wrong.
+type Game[W, I any] struct {
+	// Name and Version are compared at join, together with the layout of W and
+	// I. Change Version when the rules or the level data change.
+	Name    string
+	Version string
+
+	// TickRate is the steps a second, from 1 to 1,000. Zero means 60. Clients
+	// follow the server's.
+	TickRate float64
+
+	// Init, if set, makes the first world. It runs once, on the server.
+	Init func(w *W, t *Tick[W, I])
+
+	// Step moves the world on by one tick. It runs on the server and on every
+	// client, many times for the same tick, and on several worlds at once. So
+	// it must depend on nothing but w, t and data that never changes, and must
+	// change nothing but w.
+	Step func(w *W, t *Tick[W, I])
+
+	// Bot, if set, plays for simulated players and for the bots command. It is
+	// given the world as that client predicts it, and must not change it.
+	Bot func(w *W, b Bot) I
+}
+
+// Bot tells [Game.Bot] whose turn it is.
+type Bot struct {
+	Player PlayerID
+	// Tick is the tick of the world that the bot is looking at.
+	Tick int64
+	// Rand is this bot's own, and is seeded in a simulation.
+	Rand *rand.Rand
+}

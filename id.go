@@ -1,0 +1,38 @@
+package tickahead
+
+import (
+	"fmt"
+
+	"github.com/tickahead/tickahead/internal/ident"
+)
+
+// PlayerID names a player. Zero is nobody, and a room never uses one twice.
+type PlayerID uint32
+
+// ID names an entity in a [Table]. IDs can be compared with == and stored in
+// the world. The zero ID names nothing.
+//
+// An ID is made of the spawn tick, the owner, and a count for that table and
+// owner within the tick. So a client predicts the ID of its own shot, and one
+// player's tardy input renames no other player's entities. A rewind may remove
+// or revive an ID until its tick is final; after that it is never used again.
+type ID struct{ id ident.ID }
+
+// IsZero reports whether the ID names nothing.
+func (id ID) IsZero() bool { return id == ID{} }
+
+// String returns a short form for logs: table, spawn tick, owner and count,
+// with an "s" for an entity spawned inside [Tick.OnServer].
+func (id ID) String() string {
+	if id.IsZero() {
+		return "none"
+	}
+	origin := ""
+	if id.id.Serial&ident.ServerOnly != 0 {
+		origin = "s"
+	}
+	return fmt.Sprintf("%d:%d.%d.%d%s", id.id.Table(), id.id.Birth, id.id.Owner, id.id.Serial&ident.MaxCount, origin)
+}
+
+// MarshalText gives the form of [ID.String], so that IDs show in JSON and logs.
+func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }

@@ -1,0 +1,124 @@
+// Package bind erases a game's types. Reflection runs once, here, and yields a
+// schema and a plan; from then on a world is rows of integers and a step is a closure.
+package bind
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/step"
+)
+
+// Game is a checked tickahead.Game. It never changes, and may be shared.
+type Game struct {
+	Name, Version string
+	TickLength    time.Duration
+	Schema        *schema.Schema
+
+	layout   *layout
+	newTyped func() typed
+	newInput func() unsafe.Pointer
+}
+
+// typed is the part of a World that knows the game's types.
+type typed struct {
+	value      unsafe.Pointer
+	context    *step.Context
+	init, step func()
+	// inputs makes room for n typed inputs, and returns the first.
+	inputs    func(n int) unsafe.Pointer
+	inputSize uintptr
+}
+
+// The range of tick lengths.
+const (
+	MinTickLength = time.Second / maxTickRate
+	MaxTickLength = time.Second / minTickRate
+)
+
+// New checks a game, and names the field and the fix for whatever is wrong.
+func New[W, I any](rules tickahead.Game[W, I]) (*Game, error) {
+	rate := cmp.Or(rules.TickRate, defaultTickRate)
+	switch {
+	case rules.Step == nil:
+		return nil, errors.New("tickahead: Game.Step is nil; set it to the game's step function")
+	case !(rate >= minTickRate && rate <= maxTickRate):
+		return nil, fmt.Errorf("tickahead: Game.TickRate is %v; it must be from %d to %d", rate, minTickRate, maxTickRate)
+	case max(len(rules.Name), len(rules.Version)) > MaxLabelBytes:
+		return nil, fmt.Errorf("tickahead: Game.Name and Game.Version can be at most %d bytes each", MaxLabelBytes)
+	}
+	layout, err := newLayout(reflect.TypeFor[W](), reflect.TypeFor[I]())
+	if err != nil {
+		return nil, fmt.Errorf("tickahead: %w", err)
+	}
+	return &Game{
+		Name:       rules.Name,
+		Version:    rules.Version,
+		TickLength: time.Duration(math.Round(float64(time.Second) / rate)),
+		Schema:     layout.schema,
+		layout:     layout,
+		newTyped:   func() typed { return newTyped(rules) },
+		newInput:   func() unsafe.Pointer { return unsafe.Pointer(new(I)) },
+	}, nil
+}
+
+func newTyped[W, I any](rules tickahead.Game[W, I]) typed {
+	world, tick := new(W), new(tickahead.Tick[W, I])
+	context, inputs := step.Open[I](tick)
+	return typed{
+		value:   unsafe.Pointer(world),
+		context: context,
+		init: func() {
+			if rules.Init != nil {
+				rules.Init(world, tick)
+			}
+		},
+		step: func() { rules.Step(world, tick) },
+		inputs: func(n int) unsafe.Pointer {
+			*inputs = slices.Grow((*inputs)[:0], n)[:n]
+			return unsafe.Pointer(unsafe.SliceData(*inputs))
+		},
+		inputSize: reflect.TypeFor[I]().Size(),
+	}
+}
+
+// Inputs turns inputs into rows. It is not safe for concurrent use.
+type Inputs struct {
+	ops     []op
+	scratch unsafe.Pointer
+	row     []int32
+}
+
+// NewInputs returns a converter for the game's inputs.
+func (g *Game) NewInputs() *Inputs {
+	return &Inputs{ops: g.layout.input, scratch: g.newInput(), row: make([]int32, len(g.Schema.Input))}
+}
+
+// InputRow returns input as a row within its tags, valid until the next call.
+// I must be the game's input type.
+func InputRow[I any](c *Inputs, input I) []int32 {
+	*(*I)(c.scratch) = input
+	read(c.ops, c.scratch, c.row)
+	c.Clamp(c.row)
+	return c.row
+}
+
+// Clamp brings row within its tags, makes its floats finite, and reports
+// whether that changed it.
+func (c *Inputs) Clamp(row []int32) bool {
+	w := writer{finite: true}
+	w.write(c.ops, c.scratch, row)
+	var clamped [maxInputLanes]int32
+	read(c.ops, c.scratch, clamped[:])
+	changed := !slices.Equal(row, clamped[:len(row)])
+	copy(row, clamped[:])
+	return changed
+}

@@ -1,0 +1,220 @@
+package bind
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/table"
+)
+
+// layout spreads a world's fields over the tables of a schema.
+type layout struct {
+	schema *schema.Schema
+	parts  []part // parallel to schema.Tables
+	input  []op
+
+	globals    planner
+	openRow    int // the Globals table that still has room, or 0
+	fixedLanes int
+}
+
+// part says where in the world one table of the schema lives.
+type part struct {
+	// ops cover one entity, or all the rows of a fixed table at once.
+	ops, lossy []op
+
+	// Of a table of entities:
+	tableType   reflect.Type
+	offset      uintptr
+	ownerOffset uintptr
+}
+
+func newLayout(world, input reflect.Type) (*layout, error) {
+	l := &layout{schema: new(schema.Schema)}
+	l.globals = planner{allowed: globalTags, place: "a field outside a table", fields: &l.schema.Fields}
+	if err := l.planInput(input); err != nil {
+		return nil, blame("Input", err)
+	}
+	if world.Kind() != reflect.Struct || isTable(world) {
+		return nil, fmt.Errorf("the world must be a struct of your own, not %s", world)
+	}
+	if err := l.place(world, 0, "World", tags{}); err != nil {
+		return nil, err
+	}
+	for i := range l.parts {
+		l.parts[i].lossy = lossyOps(l.parts[i].ops)
+	}
+	return l, nil
+}
+
+// maxPlayerRows is above any room's limit on players.
+const maxPlayerRows = 1 << 16
+
+func (l *layout) planInput(t reflect.Type) error {
+	if t.Kind() != reflect.Struct {
+		return fmt.Errorf("the input must be a struct, not %s", t)
+	}
+	c := planner{allowed: inputTags, place: "a field of an input", isInput: true, fields: &l.schema.Fields}
+	var p plan
+	if err := c.value(&p, t, 0, "Input", tags{}); err != nil {
+		return err
+	}
+	if len(p.lanes) > maxInputLanes {
+		return fmt.Errorf("an input can hold at most %d numbers, and this has %d; one of 64 bits counts twice", maxInputLanes, len(p.lanes))
+	}
+	l.input, l.schema.Input = p.ops, p.lanes
+	return l.addTable(schema.Table{Name: "players", Kind: schema.Players, Capacity: maxPlayerRows, Lanes: p.lanes}, part{})
+}
+
+// place finds a home for a value that is not inside an entity.
+func (l *layout) place(t reflect.Type, offset uintptr, path string, all tags) error {
+	if t.Kind() == reflect.Struct && t != idType {
+		return l.globals.eachField(t, path, func(f reflect.StructField, path string, own tags) error {
+			return l.placeField(f.Type, offset+f.Offset, path, own, all)
+		})
+	}
+	declared := len(l.schema.Fields)
+	var p plan
+	if err := l.globals.value(&p, t, offset, path, all); err != nil {
+		return err
+	}
+	if l.fixedLanes+len(p.lanes) > maxLanes {
+		return errTooLarge
+	}
+	if len(p.lanes) <= chunkLanes {
+		return l.addGlobal(&p, path)
+	}
+	element := innermost(&p)
+	err := checkRow(element, "one element")
+	if err == nil {
+		return l.addChunks(&p, element, path)
+	}
+	if t.Kind() != reflect.Array {
+		return err
+	}
+	l.schema.Fields = l.schema.Fields[:declared]
+	return unroll(t, offset, path, func(t reflect.Type, offset uintptr, path string) error { return l.place(t, offset, path, all) })
+}
+
+func (l *layout) placeField(t reflect.Type, offset uintptr, path string, own, outer tags) error {
+	switch {
+	case isTable(t):
+		return l.addEntities(t, offset, path, own, outer)
+	case t.Kind() == reflect.Array && holdsTable(t):
+		return unroll(t, offset, path, func(t reflect.Type, offset uintptr, path string) error {
+			return l.placeField(t, offset, path, own, outer)
+		})
+	}
+	return l.globals.tagged(t, own, outer, func(all tags) error { return l.place(t, offset, path, all) })
+}
+
+// unroll treats the elements of an array as fields of their own.
+func unroll(t reflect.Type, offset uintptr, path string, place func(reflect.Type, uintptr, string) error) error {
+	for i := range t.Len() {
+		if err := place(t.Elem(), offset+uintptr(i)*t.Elem().Size(), fmt.Sprintf("%s[%d]", path, i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func holdsTable(t reflect.Type) bool {
+	if t.Kind() == reflect.Array {
+		return holdsTable(t.Elem())
+	}
+	return isTable(t) || t.Kind() == reflect.Struct &&
+		slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool { return holdsTable(f.Type) })
+}
+
+// innermost returns the lanes that repeat throughout the plan's one op.
+func innermost(p *plan) []schema.Lane {
+	o := &p.ops[0]
+	first := o.first
+	for len(o.element) == 1 && o.element[0].kind == opArray {
+		o = &o.element[0]
+	}
+	return p.lanes[first : first+o.width]
+}
+
+func (l *layout) addGlobal(p *plan, path string) error {
+	if len(p.lanes) == 0 {
+		return nil
+	}
+	if l.openRow == 0 || len(l.schema.Tables[l.openRow].Lanes)+len(p.lanes) > chunkLanes {
+		l.openRow = len(l.parts)
+		if err := l.addTable(schema.Table{Name: "the fields from " + path, Kind: schema.Globals, Capacity: 1}, part{}); err != nil {
+			return err
+		}
+	}
+	row, home := &l.schema.Tables[l.openRow], &l.parts[l.openRow]
+	for _, o := range p.ops {
+		o.lane += len(row.Lanes)
+		o.first += len(row.Lanes)
+		home.ops = append(home.ops, o)
+	}
+	row.Lanes = append(row.Lanes, p.lanes...)
+	l.fixedLanes += len(p.lanes)
+	return nil
+}
+
+// addChunks cuts one large array, string or slice into rows of whole elements.
+func (l *layout) addChunks(p *plan, element []schema.Lane, path string) error {
+	o, total := p.ops[0], len(p.lanes)
+	lanes := slices.Repeat(element, max(1, chunkLanes/len(element)))
+	if o.kind != opArray {
+		// The length takes the place of a first element, in a lane that is sent.
+		o.lane = max(0, slices.IndexFunc(element, func(lane schema.Lane) bool { return lane.Audience == schema.Everyone }))
+		o.first = len(element)
+		lanes[o.lane] = schema.Lane{Bits: 32, Audience: lanes[o.lane].Audience}
+		total += len(element) - 1
+	}
+	l.fixedLanes += total
+	rows := (total + len(lanes) - 1) / len(lanes)
+	return l.addTable(schema.Table{Name: path, Kind: schema.Chunks, Capacity: rows, Lanes: lanes}, part{ops: []op{o}})
+}
+
+func (l *layout) addEntities(t reflect.Type, offset uintptr, path string, own, outer tags) error {
+	if err := own.check(tableTags, "a Table"); err != nil {
+		return err
+	}
+	if own.length == 0 {
+		return errors.New("a Table needs a capacity, such as `net:\"len=256\"`")
+	}
+	if len(outer.names) > 0 {
+		return fmt.Errorf("the tag %s on a struct around it cannot apply to a Table; tag the entity's fields", outer.names[0])
+	}
+	entity := table.RowType(reflect.New(t).Interface().(table.Holder))
+	if entity.Kind() != reflect.Struct {
+		return fmt.Errorf("a Table's entities must be structs, not %s", entity)
+	}
+	c := planner{allowed: entityTags, place: "a field of an entity", fields: &l.schema.Fields}
+	var p plan
+	if err := c.value(&p, entity, 0, path, tags{}); err != nil {
+		return err
+	}
+	described := schema.Table{Name: path, Capacity: own.length, Lanes: p.lanes, Position: p.position}
+	home := part{ops: p.ops, tableType: t, offset: offset}
+	if len(p.position) > 0 {
+		described.Lanes = append(described.Lanes, schema.Lane{Bits: 32})
+	}
+	if p.owner != nil {
+		described.HasOwner, described.OwnerLane, home.ownerOffset = true, p.owner.lane, p.owner.offset
+	} else if slices.ContainsFunc(p.lanes, func(lane schema.Lane) bool { return lane.Audience == schema.OwnerOnly }) {
+		return errors.New("a private field needs a PlayerID field tagged owner in the same entity")
+	}
+	if err := checkRow(described.Lanes, "one entity"); err != nil {
+		return err
+	}
+	return l.addTable(described, home)
+}
+
+func (l *layout) addTable(t schema.Table, p part) error {
+	if len(l.parts) == maxTables {
+		return fmt.Errorf("a world can have at most %d tables and large arrays", maxTables-1)
+	}
+	l.schema.Tables, l.parts = append(l.schema.Tables, t), append(l.parts, p)
+	return nil
+}

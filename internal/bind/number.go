@@ -1,0 +1,160 @@
+package bind
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"math/bits"
+	"reflect"
+
+	"github.com/tickahead/tickahead/internal/schema"
+)
+
+// number says how one integer or float maps to counts in one or two lanes.
+type number struct {
+	kind reflect.Kind
+	wide bool
+	// unsigned is set where a single lane holds counts above the int32 range.
+	unsigned bool
+	// lossy is set where some values do not survive the trip to a row and back.
+	lossy bool
+
+	low, high       int64   // in counts
+	step            int64   // of an integer
+	scale           float64 // counts to the unit of a float; 0 if it travels as bits
+	lowest, highest float64 // of a float that travels as bits
+}
+
+// maxExactCount is the end of the range in which a float64 holds every count.
+const maxExactCount = 1 << 53
+
+func newInteger(t reflect.Type, tags tags) (number, error) {
+	n := number{kind: t.Kind(), step: 1, lossy: tags.step != nil || tags.min != nil || tags.max != nil}
+	size := t.Bits()
+	if n.kind == reflect.Int || n.kind == reflect.Uint {
+		size = 64 // the same rows on every platform
+	}
+	n.low, n.high = -1<<(size-1), 1<<(size-1)-1
+	if n.kind >= reflect.Uint && size < 64 {
+		n.low, n.high = 0, 1<<size-1
+	} else if n.kind >= reflect.Uint && n.lossy {
+		n.low = 0
+	}
+	for _, limit := range []*big.Rat{tags.min, tags.max} {
+		if limit != nil && (limit.Cmp(big.NewRat(n.low, 1)) < 0 || limit.Cmp(big.NewRat(n.high, 1)) > 0) {
+			return n, fmt.Errorf("%s is beyond the range of %s; use a wider type", limit.RatString(), n.kind)
+		}
+	}
+	if tags.step != nil {
+		if !tags.step.IsInt() || !tags.step.Num().IsInt64() {
+			return n, fmt.Errorf("step=%s is not a whole number; make the field a float", tags.step.RatString())
+		}
+		n.step = tags.step.Num().Int64()
+	}
+	n.low, n.high = n.low/n.step, n.high/n.step
+	return n, n.narrow(tags, big.NewRat(n.step, 1))
+}
+
+func newFloat(t reflect.Type, tags tags) (number, error) {
+	n := number{kind: t.Kind(), lossy: true}
+	if tags.step == nil {
+		n.wide = n.kind == reflect.Float64
+		n.lowest, n.highest = n.bound(tags.min, math.Inf(-1)), n.bound(tags.max, math.Inf(1))
+		if n.lowest > n.highest {
+			return n, errors.New("min is above max")
+		}
+		return n, nil
+	}
+	n.scale, _ = new(big.Rat).Inv(tags.step).Float64()
+	if n.scale < 1e-15 || n.scale > 1e15 {
+		return n, errors.New("step must be from 1e-15 to 1e15")
+	}
+	n.low, n.high = -maxExactCount, maxExactCount
+	if n.kind == reflect.Float32 {
+		// The largest count under 2^31 that a float32 holds exactly.
+		n.low, n.high = -(1<<31 - 128), 1<<31-128
+	}
+	return n, n.narrow(tags, tags.step)
+}
+
+// bound returns limit as the field's own type would hold it.
+func (n *number) bound(limit *big.Rat, otherwise float64) float64 {
+	if limit == nil {
+		return otherwise
+	}
+	if n.kind == reflect.Float32 {
+		v, _ := limit.Float32()
+		return float64(v)
+	}
+	v, _ := limit.Float64()
+	return v
+}
+
+// narrow applies min and max to the range of counts, and picks the lanes.
+func (n *number) narrow(tags tags, step *big.Rat) error {
+	floor := func(limit *big.Rat) (int64, error) {
+		counts := new(big.Rat).Quo(limit, step)
+		whole := new(big.Int).Div(counts.Num(), counts.Denom())
+		if !whole.IsInt64() || n.scale != 0 && (whole.Int64() < n.low || whole.Int64() > n.high) {
+			return 0, fmt.Errorf("the range is more steps than a %s can count; use a coarser step or a float64", n.kind)
+		}
+		return whole.Int64(), nil
+	}
+	low, high := n.low, n.high
+	if tags.min != nil && tags.min.Cmp(big.NewRat(math.MinInt64, 1)) != 0 {
+		negated, err := floor(new(big.Rat).Neg(tags.min))
+		if err != nil {
+			return err
+		}
+		low = -negated
+	}
+	if tags.max != nil {
+		var err error
+		if high, err = floor(tags.max); err != nil {
+			return err
+		}
+	}
+	if low > high {
+		return errors.New("min is above max, or no multiple of step lies between them")
+	}
+	n.low, n.high = low, high
+	n.unsigned = low >= 0 && high > math.MaxInt32 && high <= math.MaxUint32
+	n.wide = !n.unsigned && (low < math.MinInt32 || high > math.MaxInt32)
+	return nil
+}
+
+func (n *number) isFloatBits() bool {
+	return n.scale == 0 && (n.kind == reflect.Float32 || n.kind == reflect.Float64)
+}
+
+func (n *number) allowsZero() bool {
+	if n.isFloatBits() {
+		return n.lowest <= 0 && n.highest >= 0
+	}
+	return n.low <= 0 && n.high >= 0
+}
+
+// lanes gives lane the number's range. The range takes in zero, which is what
+// padding and unseen values hold.
+func (n *number) lanes(lane schema.Lane) []schema.Lane {
+	lane.Bits = 32
+	switch {
+	case n.wide:
+		return []schema.Lane{lane, lane}
+	case n.isFloatBits():
+		lane.Float = true
+	default:
+		low, high := min(n.low, 0), max(n.high, 0)
+		lane.Min, lane.Bits = int32(low), uint8(bits.Len64(uint64(high-low)))
+	}
+	return []schema.Lane{lane}
+}
+
+func (n *number) axis(lane int) schema.Axis {
+	axis := schema.Axis{Lane: lane, Wide: n.wide, Unsigned: n.unsigned, Unit: float64(n.step)}
+	if n.scale != 0 {
+		axis.Unit = 1 / n.scale
+	}
+	return axis
+}

@@ -1,0 +1,128 @@
+package bind
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tickahead/tickahead/internal/schema"
+)
+
+// tags is a parsed `net:"..."`. Numbers are kept as exact fractions, so that
+// max=0.3 with step=0.1 is three steps and not two.
+type tags struct {
+	names []string // of the tags present
+	text  string   // in a form that does not depend on order or spacing
+
+	step, min, max *big.Rat
+	length         int
+}
+
+// Where each tag may stand.
+var (
+	numberTags = []string{"step", "min", "max"}
+	globalTags = slices.Concat(numberTags, []string{"len", "server"})
+	entityTags = slices.Concat(globalTags, []string{"pos", "owner", "private"})
+	inputTags  = slices.Concat(numberTags, []string{"press", "hold"})
+	tableTags  = []string{"len"}
+	knownTags  = slices.Concat(entityTags, []string{"press", "hold"})
+)
+
+func parseTags(text string) (t tags, err error) {
+	var parts []string
+	for part := range strings.SplitSeq(text, ",") {
+		name, value, hasValue := strings.Cut(part, "=")
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		if name == "" && !hasValue {
+			continue
+		}
+		if err := t.set(name, value, hasValue); err != nil {
+			return t, err
+		}
+		t.names = append(t.names, name)
+		parts = append(parts, strings.TrimSuffix(name+"="+value, "="))
+	}
+	slices.Sort(parts)
+	t.text = strings.Join(parts, ",")
+	return t, nil
+}
+
+func (t *tags) set(name, value string, hasValue bool) (err error) {
+	switch {
+	case name == "-":
+		return errors.New(`the tag "-" must stand alone`)
+	case !slices.Contains(knownTags, name):
+		return fmt.Errorf("unknown tag %q; the tags are %s and -", name, strings.Join(knownTags, ", "))
+	case t.has(name):
+		return fmt.Errorf("the tag %s is given twice", name)
+	}
+	switch name {
+	case "step":
+		if t.step, err = parseNumber(name, value); err == nil && t.step.Sign() <= 0 {
+			err = fmt.Errorf("step=%s must be above zero", value)
+		}
+	case "min":
+		t.min, err = parseNumber(name, value)
+	case "max":
+		t.max, err = parseNumber(name, value)
+	case "len":
+		if t.length, err = strconv.Atoi(value); err != nil || t.length < 1 || t.length > maxLength {
+			err = fmt.Errorf("len=%s must be a whole number from 1 to %d", value, maxLength)
+		}
+	default:
+		if hasValue {
+			err = fmt.Errorf("the tag %s takes no value", name)
+		}
+	}
+	return err
+}
+
+func parseNumber(name, value string) (*big.Rat, error) {
+	number, ok := new(big.Rat).SetString(value)
+	if !ok {
+		return nil, fmt.Errorf("%s=%s is not a number; write it as 5, 0.25 or 1/256", name, value)
+	}
+	return number, nil
+}
+
+func (t *tags) has(name string) bool { return slices.Contains(t.names, name) }
+
+// inside returns the tags that hold for a field within a field tagged outer.
+func (t tags) inside(outer tags) tags {
+	if t.step == nil {
+		t.step = outer.step
+	}
+	if t.min == nil {
+		t.min = outer.min
+	}
+	if t.max == nil {
+		t.max = outer.max
+	}
+	t.names = slices.Concat(t.names, outer.names)
+	return t
+}
+
+// check refuses the first tag that is not allowed in a place.
+func (t *tags) check(allowed []string, place string) error {
+	for _, name := range t.names {
+		if !slices.Contains(allowed, name) {
+			return fmt.Errorf("the tag %s has no meaning on %s, where the tags are %s", name, place, strings.Join(allowed, ", "))
+		}
+	}
+	return nil
+}
+
+// lane returns a lane with the tags' flags, and no range yet.
+func (t *tags) lane() schema.Lane {
+	lane := schema.Lane{Press: t.has("press"), Hold: t.has("hold")}
+	switch {
+	case t.has("server"):
+		lane.Audience = schema.ServerOnly
+	case t.has("private"):
+		lane.Audience = schema.OwnerOnly
+	}
+	return lane
+}

@@ -1,0 +1,176 @@
+package bind
+
+import (
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/internal/step"
+	"github.com/tickahead/tickahead/internal/table"
+)
+
+// World is one instance of a game's world struct. It is not safe for concurrent use.
+type World struct {
+	typed
+	game     *Game
+	stores   []*table.Store // by table; nil for those that hold no entities
+	bindings []table.Binding
+	writer   writer
+}
+
+// Faults counts what a step did that the schema cannot hold.
+type Faults struct {
+	Values     int // out of range, too long or not finite
+	FullTables int // refused adds
+}
+
+// NewWorld returns a zero world for one match.
+func (g *Game) NewWorld(match step.Match) *World {
+	w := &World{
+		typed:    g.newTyped(),
+		game:     g,
+		stores:   make([]*table.Store, len(g.layout.parts)),
+		bindings: make([]table.Binding, len(g.layout.parts)),
+		writer:   writer{backing: map[unsafe.Pointer]unsafe.Pointer{}},
+	}
+	w.context.Match = match
+	for t, part := range g.layout.parts {
+		if part.tableType != nil {
+			w.bindings[t] = table.Binding{
+				Index:       t,
+				Capacity:    g.Schema.Tables[t].Capacity,
+				HasOwner:    g.Schema.Tables[t].HasOwner,
+				OwnerOffset: part.ownerOffset,
+				Mint:        &w.context.Mint,
+			}
+			w.bindTable(t)
+		}
+	}
+	return w
+}
+
+// bindTable reports false if the table already holds entities.
+func (w *World) bindTable(t int) bool {
+	part := &w.game.layout.parts[t]
+	w.stores[t] = table.Open(reflect.NewAt(part.tableType, unsafe.Add(w.value, part.offset)).Interface().(table.Holder))
+	w.stores[t].Bind(&w.bindings[t])
+	return w.stores[t].Len() == 0
+}
+
+// Value returns the world struct. W must be the game's world type.
+func Value[W any](w *World) *W { return (*W)(w.value) }
+
+// Init runs the game's Init as tick 0, and saves the world in out.
+func (w *World) Init(out *state.Frame) (Faults, error) {
+	w.context.Begin(step.Call{})
+	w.context.Mint.ServerOnly = true
+	w.init()
+	if err := w.rebind(); err != nil {
+		return Faults{}, err
+	}
+	return w.save(out), nil
+}
+
+// rebind mends the tables that the game emptied by assigning over them, as in
+// *w = World{}. What it added afterwards has no proper ID, and cannot be saved.
+func (w *World) rebind() error {
+	for t, store := range w.stores {
+		if store != nil && !store.Bound(&w.bindings[t]) && !w.bindTable(t) {
+			return fmt.Errorf("tickahead: the game assigned to %s or to the whole world, and left entities in it; "+
+				"set the other fields one by one, and empty a table with Clear", w.game.Schema.Tables[t].Name)
+		}
+	}
+	return nil
+}
+
+// Step runs one tick, rounds the world to its tags, and saves it in out.
+func (w *World) Step(call step.Call, out *state.Frame) Faults {
+	w.context.Begin(call)
+	inputs, width := w.inputs(len(call.Players)), len(w.game.Schema.Input)
+	for i := range call.Players {
+		w.writer.write(w.game.layout.input, unsafe.Add(inputs, uintptr(i)*w.inputSize), call.Inputs[i*width:])
+	}
+	w.step()
+	if err := w.rebind(); err != nil {
+		panic(err) // a fault in the step's own code, like any other panic there
+	}
+	for _, id := range w.context.Teleported {
+		if t := id.Table(); t < len(w.stores) && w.stores[t] != nil {
+			if e := w.stores[t].Find(id); e != nil {
+				e.Jump = int32(call.Tick)
+			}
+		}
+	}
+	return w.save(out)
+}
+
+// save reads the whole world before it writes the rounded values back, since
+// slices in different places may share memory until then.
+func (w *World) save(out *state.Frame) (faults Faults) {
+	w.savePlayers(&out.Tables[schema.PlayersTable])
+	parts := w.game.layout.parts
+	for t := schema.PlayersTable + 1; t < len(parts); t++ {
+		rows := &out.Tables[t]
+		if w.stores[t] == nil {
+			faults.Values += read(parts[t].ops, w.value, rows.Values)
+			continue
+		}
+		entries, refused := w.stores[t].Sweep()
+		faults.FullTables += refused
+		rows.Resize(len(entries))
+		jumps := len(w.game.Schema.Tables[t].Position) > 0
+		for i := range entries {
+			row := rows.Row(i)
+			rows.IDs[i] = entries[i].ID
+			faults.Values += read(parts[t].ops, entries[i].Row, row)
+			if jumps {
+				row[len(row)-1] = entries[i].Jump
+			}
+		}
+	}
+	for t := range parts {
+		if len(parts[t].lossy) > 0 {
+			w.writeTable(t, parts[t].lossy, &out.Tables[t])
+		}
+	}
+	return faults
+}
+
+// savePlayers lists the players, each with the input that it would hold.
+func (w *World) savePlayers(rows *state.Rows) {
+	rows.Resize(len(w.context.Players))
+	copy(rows.Values, w.context.Inputs)
+	for i, p := range w.context.Players {
+		rows.IDs[i] = schema.PlayerRowID(p)
+		schema.Release(rows.Row(i), w.game.Schema.Input)
+	}
+}
+
+// Load makes the world equal to frame.
+func (w *World) Load(frame *state.Frame) {
+	for t, part := range w.game.layout.parts {
+		rows := &frame.Tables[t]
+		if w.stores[t] != nil {
+			entries := w.stores[t].Replace(rows.IDs)
+			if len(w.game.Schema.Tables[t].Position) > 0 {
+				for i := range entries {
+					entries[i].Jump = rows.Row(i)[rows.Width-1]
+				}
+			}
+		}
+		w.writeTable(t, part.ops, rows)
+	}
+}
+
+func (w *World) writeTable(t int, ops []op, rows *state.Rows) {
+	if w.stores[t] == nil {
+		w.writer.write(ops, w.value, rows.Values)
+		return
+	}
+	entries, _ := w.stores[t].Sweep()
+	for i := range entries {
+		w.writer.write(ops, entries[i].Row, rows.Row(i))
+	}
+}

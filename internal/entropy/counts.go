@@ -1,0 +1,148 @@
+package entropy
+
+import (
+	"math/bits"
+
+	"github.com/tickahead/tickahead/internal/wire"
+)
+
+// Counts is how often each decision went each way.
+type Counts struct {
+	contexts []*nodeCounts // nil until used
+}
+
+// nodeCounts holds, for each node, the times false and the times true.
+type nodeCounts [nodeCount][2]uint32
+
+// Costs are in 65,536ths of a bit.
+const (
+	// Bit is the cost of one bit.
+	Bit = 1 << 16
+	// changeCost is about what one changed level takes in a model.
+	changeCost = 10 * Bit
+)
+
+var levelCosts = makeLevelCosts()
+
+func makeLevelCosts() (costs [levelCount][2]int64) {
+	for level, chance := range chances {
+		costs[level] = [2]int64{16*Bit - Log2(1<<16-uint64(chance)), 16*Bit - Log2(uint64(chance))}
+	}
+	return costs
+}
+
+// Log2 returns the logarithm of v, which is above zero, in units of [Bit].
+func Log2(v uint64) int64 {
+	whole := bits.Len64(v) - 1
+	log, x := int64(whole), v<<(63-whole)>>32 // x is from 1 to 2, with 31 bits of fraction
+	for range 16 {
+		log, x = log*2, x*x>>31
+		if x >= 1<<32 {
+			log, x = log+1, x>>1
+		}
+	}
+	return log
+}
+
+// NewCounts returns empty counts for that many groups.
+func NewCounts(groups int) *Counts { return &Counts{make([]*nodeCounts, groups*Variants)} }
+
+func (c *Counts) context(context int) *nodeCounts {
+	if c.contexts[context] == nil {
+		c.contexts[context] = new(nodeCounts)
+	}
+	return c.contexts[context]
+}
+
+func (n *nodeCounts) add(node int, v bool) {
+	if v {
+		n[node][1]++
+	} else {
+		n[node][0]++
+	}
+}
+
+// Take returns a copy of the counts, and halves the originals so that old
+// traffic fades.
+func (c *Counts) Take() *Counts {
+	taken := NewCounts(len(c.contexts) / Variants)
+	for context, nodes := range c.contexts {
+		if nodes == nil {
+			continue
+		}
+		taken.contexts[context] = new(*nodes)
+		for node := range nodes {
+			nodes[node][0] /= 2
+			nodes[node][1] /= 2
+		}
+	}
+	return taken
+}
+
+// WriteModel writes the model that suits the counts, for [ReadModel]. A level
+// is changed only where that saves more than it takes to say so, supposing
+// that each counted decision will be made worth(group) more times. Once w
+// holds limit bytes, the remaining groups stay blank.
+func (c *Counts) WriteModel(w *wire.Writer, worth func(group int) int64, limit int) {
+	for group, blocks := 0, 1; group < len(c.contexts)/Variants; group++ {
+		variants := c.contexts[group*Variants:][:Variants]
+		var sum nodeCounts
+		for _, nodes := range variants {
+			for node := 0; nodes != nil && node < nodeCount; node++ {
+				sum[node][0] += nodes[node][0]
+				sum[node][1] += nodes[node][1]
+			}
+		}
+		shared := sum.fit(blankLevels, worth(group))
+		var own [Variants]levels
+		differing := 0
+		for variant, nodes := range variants {
+			if own[variant] = shared; nodes != nil {
+				own[variant] = nodes.fit(shared, worth(group))
+			}
+			if own[variant] != shared {
+				differing++
+			}
+		}
+		room := len(w.Bytes()) < limit && blocks+1+Variants <= maxBlocks
+		if !w.Bool(room && (shared != blankLevels || differing > 0)) {
+			continue
+		}
+		blocks += 1 + differing
+		writeChanges(w, &blankLevels, &shared)
+		w.Uint(uint64(differing), 0)
+		next := 0
+		for variant := range own {
+			if own[variant] != shared {
+				w.Uint(uint64(variant-next), 1)
+				writeChanges(w, &shared, &own[variant])
+				next = variant + 1
+			}
+		}
+	}
+}
+
+// fit returns l with the levels changed that pay for themselves.
+func (n *nodeCounts) fit(l levels, worth int64) levels {
+	for node, seen := range n {
+		if seen == [2]uint32{} {
+			continue
+		}
+		// Half a count on each side keeps a few samples from claiming certainty.
+		cost := func(level uint8) int64 {
+			return ((2*int64(seen[0])+1)*levelCosts[level][0] + (2*int64(seen[1])+1)*levelCosts[level][1]) / 2
+		}
+		best := l[node]
+		for best > 0 && cost(best-1) < cost(best) {
+			best--
+		}
+		for best < levelCount-1 && cost(best+1) < cost(best) {
+			best++
+		}
+		// Chance alone offers about a bit; only the gain beyond that will recur.
+		if cost(l[node])-cost(best)-Bit > changeCost/worth {
+			l[node] = best
+		}
+	}
+	return l
+}

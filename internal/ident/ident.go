@@ -1,0 +1,59 @@
+// Package ident holds the numbers by which every floor names a tick, a player
+// and an entity.
+package ident
+
+import "cmp"
+
+// Tick numbers the steps of a match. The first world is tick 0.
+type Tick int64
+
+// Player names a player within a room. Zero is nobody, and none is reused.
+type Player uint32
+
+// ID names an entity. Whoever spawns it can work the ID out without knowing
+// what other owners spawned.
+type ID struct {
+	Birth Tick
+	Owner Player
+	// Serial is the table's index (8 bits), whether only the server made the
+	// spawn (1 bit), and a count within all of the above (23 bits).
+	Serial uint32
+}
+
+// The parts of [ID.Serial].
+const (
+	MaxCount   = 1<<23 - 1
+	ServerOnly = 1 << 23
+	TableShift = 24
+)
+
+// Table returns the index of the table that the entity belongs to.
+func (a ID) Table() int { return int(a.Serial >> TableShift) }
+
+// Compare orders IDs by birth, then owner, then serial.
+func (a ID) Compare(b ID) int {
+	if a.Birth != b.Birth {
+		return cmp.Compare(a.Birth, b.Birth)
+	}
+	if a.Owner != b.Owner {
+		return cmp.Compare(a.Owner, b.Owner)
+	}
+	return cmp.Compare(a.Serial, b.Serial)
+}
+
+// Less reports whether a sorts before b.
+func (a ID) Less(b ID) bool {
+	if a.Birth != b.Birth {
+		return a.Birth < b.Birth
+	}
+	if a.Owner != b.Owner {
+		return a.Owner < b.Owner
+	}
+	return a.Serial < b.Serial
+}
+
+// Mint is what a running step shares with its tables, so that they can make IDs.
+type Mint struct {
+	Tick       Tick
+	ServerOnly bool // the step is inside OnServer
+}

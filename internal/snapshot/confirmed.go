@@ -1,0 +1,69 @@
+package snapshot
+
+import (
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/state"
+)
+
+// Confirmed is what a client knows of the server's world.
+type Confirmed struct {
+	// Frame holds every entity at the last tick for which it was spoken for.
+	Frame *state.Frame
+	// KnownAt is that tick, by table and row.
+	KnownAt [][]ident.Tick
+	// Tick is the newest of all, and LeadTick that of the newest lead packet.
+	Tick, LeadTick ident.Tick
+	// FreshSince is the earliest tick that has news since the last export.
+	FreshSince ident.Tick
+}
+
+// Ready reports whether enough has arrived to make a world: a lead packet, and
+// every field outside the tables of entities.
+func (d *Decoder) Ready() bool {
+	for t := range d.tables {
+		if table := &d.tables[t]; table.Fixed() && len(table.entities) < table.Capacity {
+			return false
+		}
+	}
+	return d.hasLead
+}
+
+// Entities returns how many entities the client knows.
+func (d *Decoder) Entities() (count int) {
+	for t := range d.tables {
+		table := &d.tables[t]
+		for i := range table.entities {
+			if table.Kind == schema.Entities && !table.versions[table.entities[i].newest].gone {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// Export copies the confirmed world to dst, whose memory it reuses. News more
+// than reach ticks older than the newest does not count towards FreshSince.
+func (d *Decoder) Export(dst *Confirmed, reach ident.Tick) {
+	if dst.Frame == nil {
+		dst.Frame, dst.KnownAt = state.NewFrame(d.format.schema), make([][]ident.Tick, len(d.tables))
+	}
+	dst.Tick, dst.LeadTick, dst.FreshSince = d.tick, d.leadTick, d.tick
+	for t := range d.tables {
+		table, rows, knownAt := &d.tables[t], &dst.Frame.Tables[t], dst.KnownAt[t][:0]
+		rows.Reset()
+		for i := range table.entities {
+			e := &table.entities[i]
+			if table.versions[e.newest].gone {
+				continue
+			}
+			rows.Append(e.id, table.row(e.newest))
+			knownAt = append(knownAt, e.knownAt)
+			if e.fresh && e.knownAt >= d.tick-reach {
+				dst.FreshSince = min(dst.FreshSince, e.knownAt)
+			}
+			e.fresh = false
+		}
+		dst.KnownAt[t] = knownAt
+	}
+}

@@ -1,0 +1,156 @@
+package snapshot
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/wire"
+)
+
+// The ways in which a packet can be refused. A refused packet changes nothing.
+var (
+	ErrStale     = errors.New("snapshot is a duplicate, or was overtaken by too many")
+	ErrMalformed = errors.New("malformed snapshot")
+)
+
+const (
+	// decodedLog is how many decoded packets are remembered. It is above the
+	// most that a server can send beyond the stage that it names.
+	decodedLog = 2 * maxUnresolved
+	// maxStoredBytes bounds what a server can make a client keep.
+	maxStoredBytes = 256 << 20
+	// maxTick is 4,000 years at 1,000 Hz. Sums of ticks below it cannot overflow.
+	maxTick = 1 << 47
+)
+
+// Decoder reads snapshots, and keeps the states that later ones may build on.
+type Decoder struct {
+	format *Format
+	viewer ident.Player
+	tables []tableStore
+
+	// Decoded packets have ordinals, from 1, in the order of their decoding. A
+	// stage is the packets up to an ordinal.
+	log           [decodedLog]decodedPacket // by ordinal
+	count         uint64
+	newestOrdinal uint64 // of the packet with the highest number
+	heard         uint64
+	named         uint64 // the latest stage that the server has built on
+	floor         uint64 // the earliest stage that an acceptable packet can name
+	floorOrdinal  uint64 // the packets up to here have raised the floor
+
+	models    [2]*Model
+	modelSlot uint8
+
+	tick     ident.Tick
+	leadTick ident.Tick
+	hasLead  bool
+
+	reader packetReader
+	seqs   []uint64
+	ack    Ack
+}
+
+type decodedPacket struct {
+	seq   uint64
+	tick  ident.Tick
+	stage uint64
+}
+
+// Packet says what a decoded packet was.
+type Packet struct {
+	Tick ident.Tick
+	// Lead marks the first packet of a snapshot, which has the player's own entities.
+	Lead bool
+}
+
+// NewDecoder returns a decoder that knows nothing yet.
+func NewDecoder(f *Format, viewer ident.Player) *Decoder {
+	d := &Decoder{format: f, viewer: viewer, tables: make([]tableStore, len(f.tables))}
+	d.models[0] = f.blank
+	for t := range d.tables {
+		d.tables[t].tableFormat = &f.tables[t]
+	}
+	return d
+}
+
+// Install takes the next model that the server has sent. It keeps data.
+func (d *Decoder) Install(data []byte) error {
+	m, err := d.format.readModel(data)
+	if err == nil {
+		d.modelSlot ^= 1
+		d.models[d.modelSlot] = m
+	}
+	return err
+}
+
+func (d *Decoder) logged(ordinal uint64) *decodedPacket { return &d.log[ordinal%decodedLog] }
+
+// ordinalOf returns when packet seq was decoded, or 0 if that is not in the log.
+func (d *Decoder) ordinalOf(seq uint64) uint64 {
+	for ordinal := d.count; ordinal > 0 && d.count-ordinal < decodedLog-1; ordinal-- {
+		switch logged := d.logged(ordinal).seq; {
+		case logged == seq:
+			return ordinal
+		case logged+reorderWindow <= seq:
+			return 0 // it would have been refused after seq, so seq is not before it
+		}
+	}
+	return 0
+}
+
+// Decode reads and stores packet number seq. An old packet adds bases, and
+// never replaces newer state.
+func (d *Decoder) Decode(seq uint64, data []byte) (Packet, error) {
+	if seq == 0 || seq+reorderWindow <= d.heard || d.ordinalOf(seq) != 0 {
+		return Packet{}, ErrStale
+	}
+	r := &d.reader
+	if !r.read(d, seq, data) {
+		return Packet{}, ErrMalformed
+	}
+	d.count++
+	if d.newestOrdinal == 0 || seq > d.logged(d.newestOrdinal).seq {
+		d.newestOrdinal = d.count
+	}
+	*d.logged(d.count) = decodedPacket{seq, r.head.tick, r.stage}
+	d.named, d.tick = max(d.named, r.stage), max(d.tick, r.head.tick)
+	if r.head.lead {
+		d.leadTick, d.hasLead = max(d.leadTick, r.head.tick), true
+	}
+	d.hear(seq)
+	r.commit(version{seq: seq, ordinal: d.count, tick: r.head.tick})
+	return Packet{r.head.tick, r.head.lead}, nil
+}
+
+// hear notes the newest packet received. Stages rise with packet numbers, so a
+// packet that is too old to accept now shows a stage that none can go below.
+func (d *Decoder) hear(seq uint64) {
+	d.heard = max(d.heard, seq)
+	for d.floorOrdinal < d.count && d.logged(d.floorOrdinal+1).seq+reorderWindow <= d.heard {
+		d.floorOrdinal++
+		d.floor = max(d.floor, d.logged(d.floorOrdinal).stage)
+	}
+}
+
+// WriteAck writes an [Ack]. heard is the newest packet received, with a snapshot
+// or without; the ack is a promise to refuse whatever is far behind it.
+func (d *Decoder) WriteAck(w *wire.Writer, heard uint64) {
+	d.hear(heard)
+	a := &d.ack
+	*a = Ack{heard: heard, modelSlot: d.modelSlot, late: uint32(d.count - d.newestOrdinal), runs: a.runs[:0]}
+	d.seqs = d.seqs[:0]
+	for ordinal := min(d.named+1, d.newestOrdinal); ordinal <= d.count && ordinal > 0; ordinal++ {
+		d.seqs = append(d.seqs, d.logged(ordinal).seq)
+	}
+	slices.Sort(d.seqs)
+	for _, seq := range slices.Backward(d.seqs) {
+		if last := len(a.runs) - 1; last >= 0 && a.runs[last].oldest == seq+1 {
+			a.runs[last].oldest = seq
+		} else {
+			a.runs = append(a.runs, run{seq, seq})
+		}
+	}
+	a.write(w)
+}

@@ -1,0 +1,279 @@
+// Package snapshot codes a world as deltas against what a client has acknowledged.
+//
+// A client's decoded packets form a set that only grows. A snapshot names one
+// stage of that set, by its newest packet and by how many older ones were
+// decoded after it. An entity's bases are its last three states within that
+// stage, so both ends find the same ones whatever was lost or reordered.
+//
+// A packet is range-coded, and holds in order:
+//
+//	model    one raw bit: which of the client's two models codes the rest
+//	header   the stage, the tick, and the flags lead and raw
+//	tables   for each, whether the packet touches it, and if so:
+//	  members  for each entity alive in the stage: changed (with its row),
+//	           unchanged, removed, hidden, or a run of unchanged or of deferred
+//	  others   a list of IDs, each with its row, or removed, or hidden
+package snapshot
+
+import (
+	"time"
+
+	"github.com/tickahead/tickahead/internal/entropy"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/schema"
+)
+
+const (
+	// historyLength is how long a state stays usable as a base after it has changed.
+	historyLength = 2 * time.Second
+	// minHistoryTicks keeps bases usable at very low tick rates.
+	minHistoryTicks = 8
+	// reorderWindow is how many packets may overtake one before it counts as
+	// lost: a quarter of a second at four packets a tick and 60 Hz.
+	reorderWindow = 64
+	// maxUnresolved is how many packets may await an ack. Beyond that the
+	// encoder sends nothing until it hears from the client.
+	maxUnresolved = 256
+	// maxRecords bounds the rows and removals in a packet, however well they compress.
+	maxRecords = 1 << 15
+	// maxBases is what a quadratic prediction needs.
+	maxBases = 3
+)
+
+// Format is what both ends derive from a schema. It never changes, and may be shared.
+type Format struct {
+	schema       *schema.Schema
+	tables       []tableFormat
+	groups       int
+	lanes        int // coded lanes in all tables
+	historyTicks ident.Tick
+	blank        *Model
+}
+
+type tableFormat struct {
+	*schema.Table
+	index int
+	// coded lists the lanes that travel: the public ones, then the private.
+	coded     []codedLane
+	public    int
+	firstLane int // in Model.lanes
+	groups    int // the first of its own
+	zeros     []int32
+}
+
+type codedLane struct {
+	schema.Lane
+	at int // in the row
+}
+
+// The first group holds the header. Then each table has these, and two for each lane.
+const (
+	headerGroup = 0
+
+	statusGroups = 0
+	listGroups   = 1
+	laneGroups   = 2
+)
+
+// The variants of the header's group.
+const (
+	stageVariant = iota
+	lateVariant
+	tickVariant
+	firstTickVariant
+	flagsVariant
+)
+
+// The variants of a table's list group.
+const (
+	touchedVariant = iota
+	exceptionVariant
+	goneVariant
+	runVariant
+	fromZeroVariant
+	firstOtherVariant
+	nextOtherVariant
+	ageVariant
+	birthGapVariant
+	ownerVariant
+	nextOwnerVariant
+	countVariant
+	countGapVariant
+	otherFateVariant
+)
+
+// NewFormat returns the format of a game's snapshots.
+func NewFormat(s *schema.Schema, tickLength time.Duration) *Format {
+	f := &Format{schema: s, groups: headerGroup + 1, historyTicks: max(minHistoryTicks, ident.Tick(historyLength/tickLength))}
+	for t := range s.Tables {
+		table := tableFormat{Table: &s.Tables[t], index: t, firstLane: f.lanes, groups: f.groups}
+		table.zeros = make([]int32, len(table.Lanes))
+		table.addLanes(schema.Everyone)
+		table.public = len(table.coded)
+		table.addLanes(schema.OwnerOnly)
+		f.lanes += len(table.coded)
+		f.groups += laneGroups + 2*len(table.coded)
+		f.tables = append(f.tables, table)
+	}
+	f.blank = &Model{odds: entropy.NewModel(f.groups), lanes: make([]laneModel, f.lanes)}
+	return f
+}
+
+func (t *tableFormat) addLanes(audience schema.Audience) {
+	for at, lane := range t.Lanes {
+		if lane.Audience == audience && lane.Bits > 0 {
+			t.coded = append(t.coded, codedLane{lane, at})
+		}
+	}
+}
+
+// header opens a packet.
+type header struct {
+	tick ident.Tick
+	// stage is the newest acknowledged packet, or 0 for none, and late is how
+	// many older ones the client decoded after it.
+	stage uint64
+	late  uint32
+	// lead marks the first packet of a snapshot, which has the player's own entities.
+	lead bool
+	// raw marks a packet whose rows are not compressed, and whose tables are
+	// coded with the blank model. It bounds the size of a single row.
+	raw bool
+}
+
+// codeStage codes all that must be known before the stage's tick can be looked up.
+func (h *header) codeStage(c *entropy.Coder, seq uint64) {
+	c.Use(headerGroup, stageVariant)
+	if c.Flag(h.stage != 0) {
+		h.stage = seq - 1 - c.Wide(seq-1-h.stage)
+		c.Use(headerGroup, lateVariant)
+		h.late = c.Number(h.late)
+	}
+}
+
+func (h *header) codeRest(c *entropy.Coder, seq uint64, stageTick ident.Tick) {
+	// With one packet a tick, ticks and packets have advanced alike since the stage.
+	expected := stageTick + ident.Tick(seq-h.stage)
+	off := h.tick - expected
+	c.Use(headerGroup, tickVariant)
+	if c.Flag(h.stage != 0 && off == ident.Tick(int32(off))) {
+		h.tick = expected + ident.Tick(c.Signed(int32(off)))
+	} else {
+		c.Use(headerGroup, firstTickVariant)
+		h.tick = ident.Tick(c.Wide(uint64(h.tick)))
+	}
+	c.Use(headerGroup, flagsVariant)
+	h.lead, h.raw = !c.Flag(!h.lead), c.Rare(h.raw)
+}
+
+// fate is what a packet says of an entity.
+type fate uint8
+
+const (
+	changed fate = iota
+	unchanged
+	removed
+	hidden
+	unchangedRun
+	deferredRun
+)
+
+// codeStatus codes the fate of a member, and the length of a run. The context
+// is how long before the stage the member was last sent, whether it was then
+// on the move, and whether the member before it changed.
+func (t *tableFormat) codeStatus(c *entropy.Coder, b *bases, stageTick ident.Tick, afterChange bool, f fate, run int) (fate, int) {
+	variant := 0
+	switch idle := stageTick - b.ticks[0]; {
+	case idle > 32:
+		variant = 5
+	case idle > 8:
+		variant = 4
+	case idle > 0:
+		variant = 3
+	case b.count < 2:
+		variant = 2
+	case b.moving():
+		variant = 1
+	}
+	if variant *= 2; afterChange {
+		variant++
+	}
+	c.Use(t.groups+statusGroups, variant)
+	if c.Flag(f == changed) {
+		return changed, 1
+	}
+	if !c.Rare(f != unchanged) {
+		return unchanged, 1
+	}
+	c.Use(t.groups+listGroups, exceptionVariant)
+	if !c.Flag(f == unchangedRun || f == deferredRun) {
+		return t.codeGone(c, f), 1
+	}
+	c.Use(t.groups+listGroups, runVariant)
+	if c.Flag(f == unchangedRun) {
+		f = unchangedRun
+	} else {
+		f = deferredRun
+	}
+	return f, int(c.Number(uint32(run-1))&(1<<30-1)) + 1
+}
+
+func (t *tableFormat) codeGone(c *entropy.Coder, f fate) fate {
+	c.Use(t.groups+listGroups, goneVariant)
+	if c.Rare(f == hidden) {
+		return hidden
+	}
+	return removed
+}
+
+func (t *tableFormat) codeFlag(c *entropy.Coder, variant int, v bool) bool {
+	c.Use(t.groups+listGroups, variant)
+	return c.Flag(v)
+}
+
+// others is the place in a table's list of entities that are not members.
+type others struct {
+	last  ident.ID
+	count int
+}
+
+// codeMore codes whether another entity follows.
+func (t *tableFormat) codeMore(c *entropy.Coder, list *others, more bool) bool {
+	return t.codeFlag(c, firstOtherVariant+min(list.count, 1), more)
+}
+
+// codeOther codes an ID against the one before it, and the entity's fate.
+func (t *tableFormat) codeOther(c *entropy.Coder, list *others, tick ident.Tick, id ident.ID, f fate) (ident.ID, fate) {
+	last, group := list.last, t.groups+listGroups
+	switch {
+	case last.Birth != 0:
+		c.Use(group, birthGapVariant)
+		id.Birth = last.Birth + ident.Tick(c.Wide(uint64(id.Birth-last.Birth)))
+	case t.codeFlag(c, ageVariant, id.Birth != 0):
+		id.Birth = tick - ident.Tick(c.Wide(uint64(tick-id.Birth)))
+	}
+	follows := list.count > 0 && id.Birth == last.Birth
+	if follows {
+		c.Use(group, nextOwnerVariant)
+		id.Owner = last.Owner + ident.Player(c.Number(uint32(id.Owner-last.Owner)))
+	} else {
+		c.Use(group, ownerVariant)
+		id.Owner = ident.Player(c.Number(uint32(id.Owner)))
+	}
+	serial := id.Serial
+	if follows && id.Owner == last.Owner {
+		c.Use(group, countGapVariant)
+		serial = last.Serial + 1 + c.Number(serial-last.Serial-1)
+	} else {
+		serverOnly := t.codeFlag(c, countVariant, serial&ident.ServerOnly != 0)
+		if serial = c.Number(serial & ident.MaxCount); serverOnly {
+			serial |= ident.ServerOnly
+		}
+	}
+	id.Serial = uint32(t.index)<<ident.TableShift | serial&(1<<ident.TableShift-1)
+	list.last, list.count = id, list.count+1
+	if t.codeFlag(c, otherFateVariant, f != changed) {
+		return id, t.codeGone(c, f)
+	}
+	return id, changed
+}

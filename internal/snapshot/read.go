@@ -1,0 +1,203 @@
+package snapshot
+
+import (
+	"github.com/tickahead/tickahead/internal/entropy"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/schema"
+)
+
+// packetReader decodes a whole packet to one side, so that a malformed one
+// leaves the decoder as it was.
+type packetReader struct {
+	d         *Decoder
+	coder     entropy.Coder
+	model     *Model
+	head      header
+	stage     uint64 // as an ordinal
+	stageTick ident.Tick
+
+	table     *tableStore
+	situation situation
+
+	records   []record // table by table: the members, then the others
+	confirmed []entityRef
+	values    []int32
+	room      int // the bytes that may still be stored
+}
+
+type entityRef struct{ table, index int32 }
+
+// record is a row or a removal that the packet carries.
+type record struct {
+	entityRef // the index is -1 for an entity that is not stored yet
+	id        ident.ID
+	gone      bool
+	values    int // where its row starts
+}
+
+func (r *packetReader) read(d *Decoder, seq uint64, data []byte) bool {
+	*r = packetReader{d: d, records: r.records[:0], confirmed: r.confirmed[:0], values: r.values[:0], room: maxStoredBytes}
+	for t := range d.tables {
+		r.room -= d.tables[t].storedBytes()
+	}
+	r.coder = entropy.NewDecoder(data, nil)
+	if !r.readHeader(seq) {
+		return false
+	}
+	for t := range d.tables {
+		r.table, r.situation = &d.tables[t], situation{tick: r.head.tick}
+		if r.table.codeFlag(&r.coder, touchedVariant, false) && (!r.readMembers() || !r.readOthers()) {
+			return false
+		}
+	}
+	return !r.coder.Overrun()
+}
+
+func (r *packetReader) readHeader(seq uint64) bool {
+	c, d := &r.coder, r.d
+	if r.model = d.models[c.Raw(0, 1)]; r.model == nil {
+		return false
+	}
+	c.SetModel(r.model.odds)
+	if r.head.codeStage(c, seq); r.head.stage != 0 {
+		ordinal := d.ordinalOf(r.head.stage)
+		if ordinal == 0 {
+			return false
+		}
+		r.stage, r.stageTick = ordinal+uint64(r.head.late), d.logged(ordinal).tick
+	}
+	if r.head.codeRest(c, seq, r.stageTick); r.head.raw {
+		c.SetModel(d.format.blank.odds)
+	}
+	return r.stage >= d.floor && r.stage <= d.count && d.count-r.stage < decodedLog-1 &&
+		r.head.tick >= r.stageTick && r.head.tick < maxTick
+}
+
+func (r *packetReader) readMembers() bool {
+	t, s := r.table, &r.situation
+	var f fate
+	run, afterChange := 0, false
+	for i := range t.entities {
+		at := t.newestIn(r.stage, t.entities[i].newest)
+		if at == noVersion || t.versions[at].gone {
+			continue
+		}
+		if run == 0 {
+			r.findBases(at)
+			f, run = t.codeStatus(&r.coder, &s.bases, r.stageTick, afterChange, 0, 0)
+			afterChange = f == changed
+		}
+		run--
+		ref := entityRef{int32(t.index), int32(i)}
+		switch f {
+		case deferredRun:
+		case unchanged, unchangedRun:
+			r.confirmed = append(r.confirmed, ref)
+		default:
+			if f == changed && r.head.tick-s.ticks[0] > r.d.format.historyTicks && t.codeFlag(&r.coder, fromZeroVariant, false) {
+				s.count = 0
+			}
+			if !r.readRecord(ref, t.entities[i].id, f) {
+				return false
+			}
+		}
+	}
+	return run == 0
+}
+
+func (r *packetReader) findBases(at versionIndex) {
+	t, b := r.table, &r.situation.bases
+	for b.count = 0; at != noVersion; at = t.newestIn(r.stage, t.versions[at].older) {
+		v := &t.versions[at]
+		if v.gone || !b.usable(v.tick, r.head.tick, r.d.format.historyTicks) {
+			return
+		}
+		if b.add(v.tick, t.row(at)); b.count == maxBases {
+			return
+		}
+	}
+}
+
+func (r *packetReader) readOthers() bool {
+	t := r.table
+	r.situation.count = 0
+	var list others
+	for at := 0; t.codeMore(&r.coder, &list, false); {
+		last := list.last
+		id, f := t.codeOther(&r.coder, &list, r.head.tick, ident.ID{}, 0)
+		if list.count > 1 && !last.Less(id) || !t.allows(id, r.head.tick) {
+			return false
+		}
+		for at < len(t.entities) && t.entities[at].id.Less(id) {
+			at++
+		}
+		ref := entityRef{int32(t.index), -1}
+		if at < len(t.entities) && t.entities[at].id == id {
+			if v := t.newestIn(r.stage, t.entities[at].newest); v != noVersion && !t.versions[v].gone {
+				return false // a member, which has been spoken for
+			}
+			ref.index = int32(at)
+		}
+		if !r.readRecord(ref, id, f) {
+			return false
+		}
+	}
+	return true
+}
+
+// allows reports whether the table can have a row with that ID at tick.
+func (t *tableFormat) allows(id ident.ID, tick ident.Tick) bool {
+	switch count := int(id.Serial & ident.MaxCount); {
+	case t.Fixed():
+		return count < t.Capacity && id == schema.FixedID(t.index, count)
+	case t.Kind == schema.Players:
+		return id == schema.PlayerRowID(id.Owner)
+	}
+	return id.Birth >= 0 && id.Birth <= tick
+}
+
+func (r *packetReader) readRecord(ref entityRef, id ident.ID, f fate) bool {
+	t, s := r.table, &r.situation
+	r.room -= t.versionBytes()
+	if r.room < 0 || len(r.records) == maxRecords || r.coder.Overrun() || f != changed && t.Fixed() {
+		return false
+	}
+	start := len(r.values)
+	r.records = append(r.records, record{ref, id, f != changed, start})
+	if f != changed {
+		return true
+	}
+	r.values = append(r.values, t.zeros...)
+	row := r.values[start:]
+	if r.head.raw {
+		t.codeRawRow(&r.coder, row, r.d.viewer)
+		return true
+	}
+	s.id = id
+	t.codeRow(&r.coder, r.model, s, row, r.d.viewer)
+	s.previous, s.previousBirth = row, id.Birth
+	return true
+}
+
+// commit stores what read has decoded, as versions like v.
+func (r *packetReader) commit(v version) {
+	d := r.d
+	for _, ref := range r.confirmed {
+		d.tables[ref.table].entities[ref.index].spokenFor(v.tick)
+	}
+	for _, record := range r.records {
+		t := &d.tables[record.table]
+		var e *stored
+		if record.index >= 0 {
+			e = &t.entities[record.index]
+		} else {
+			t.arrivals = append(t.arrivals, stored{id: record.id, newest: noVersion})
+			e = &t.arrivals[len(t.arrivals)-1]
+		}
+		v.gone = record.gone
+		t.add(e, v, r.values[record.values:], d.floor)
+	}
+	for t := range d.tables {
+		d.tables[t].tidy(d.floor, d.heard)
+	}
+}

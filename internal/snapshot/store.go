@@ -1,0 +1,119 @@
+package snapshot
+
+import "github.com/tickahead/tickahead/internal/ident"
+
+// tableStore holds, for each entity of a table, a list of the states that the
+// client has decoded, from the newest packet to the oldest.
+type tableStore struct {
+	*tableFormat
+	entities, spare []stored // in ID order
+	arrivals        []stored // to be merged in by tidy
+
+	versions []version
+	values   []int32 // a row for each version
+	free     []versionIndex
+}
+
+type versionIndex int32
+
+const noVersion versionIndex = -1
+
+type stored struct {
+	id      ident.ID
+	newest  versionIndex
+	knownAt ident.Tick
+	fresh   bool // spoken for since the last export
+	// untilPrune counts the versions to add before the list is walked again,
+	// which keeps the cost of pruning constant for each.
+	untilPrune int32
+}
+
+type version struct {
+	seq, ordinal uint64
+	tick         ident.Tick
+	older        versionIndex
+	gone         bool
+}
+
+func (e *stored) spokenFor(tick ident.Tick) {
+	if tick > e.knownAt {
+		e.knownAt, e.fresh = tick, true
+	}
+}
+
+// versionBytes is about what a version takes, with its share of the entity.
+func (t *tableFormat) versionBytes() int { return 96 + 4*len(t.Lanes) }
+
+func (t *tableStore) storedBytes() int { return (len(t.versions) - len(t.free)) * t.versionBytes() }
+
+func (t *tableStore) row(at versionIndex) []int32 {
+	width := len(t.Lanes)
+	return t.values[int(at)*width:][:width]
+}
+
+// newestIn returns the first version, from at on, that belongs to the stage.
+func (t *tableStore) newestIn(stage uint64, at versionIndex) versionIndex {
+	for at != noVersion && t.versions[at].ordinal > stage {
+		at = t.versions[at].older
+	}
+	return at
+}
+
+// add gives e another version, whose row starts values.
+func (t *tableStore) add(e *stored, v version, values []int32, floor uint64) {
+	at := versionIndex(len(t.versions))
+	if last := len(t.free) - 1; last >= 0 {
+		at, t.free = t.free[last], t.free[:last]
+	} else {
+		t.versions, t.values = append(t.versions, version{}), append(t.values, t.zeros...)
+	}
+	if !v.gone {
+		copy(t.row(at), values)
+	}
+	link := &e.newest
+	for *link != noVersion && t.versions[*link].seq > v.seq {
+		link = &t.versions[*link].older
+	}
+	v.older, *link = *link, at
+	t.versions[at] = v
+	e.spokenFor(v.tick)
+	if e.untilPrune--; e.untilPrune < 0 {
+		t.prune(e, floor)
+	}
+}
+
+// prune drops the versions that no stage from floor on can use as a base.
+func (t *tableStore) prune(e *stored, floor uint64) {
+	kept, inFloor := int32(0), 0
+	for link := &e.newest; *link != noVersion; {
+		v := &t.versions[*link]
+		if v.ordinal <= floor {
+			inFloor++
+		}
+		if v.ordinal <= floor && inFloor > maxBases {
+			t.free, *link = append(t.free, *link), v.older
+		} else {
+			kept, link = kept+1, &v.older
+		}
+	}
+	e.untilPrune = 4 + kept/4
+}
+
+// tidy merges in the new entities, and forgets those that are gone in every
+// stage that can still be named, and that no acceptable packet can bring back.
+func (t *tableStore) tidy(floor, heard uint64) {
+	arrivals, next := t.arrivals, t.spare[:0]
+	for _, e := range t.entities {
+		for ; len(arrivals) > 0 && arrivals[0].id.Less(e.id); arrivals = arrivals[1:] {
+			next = append(next, arrivals[0])
+		}
+		if v := &t.versions[e.newest]; !v.gone || v.ordinal > floor || v.seq+reorderWindow > heard {
+			next = append(next, e)
+			continue
+		}
+		for at := e.newest; at != noVersion; at = t.versions[at].older {
+			t.free = append(t.free, at)
+		}
+	}
+	t.entities, t.spare, t.arrivals = append(next, arrivals...), t.entities, t.arrivals[:0]
+}

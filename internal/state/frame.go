@@ -1,0 +1,121 @@
+// Package state holds worlds as integer rows: one tick's [Frame], and a [Ring]
+// of recent ones.
+package state
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/schema"
+)
+
+// Frame is a whole world at one tick, with a Rows for each table of its schema.
+type Frame struct {
+	Tables []Rows
+}
+
+// Rows is the content of one table, in ID order.
+type Rows struct {
+	Width  int
+	IDs    []ident.ID
+	Values []int32
+}
+
+// NewFrame returns a world with no entities, and zeros in its fixed tables.
+func NewFrame(s *schema.Schema) *Frame {
+	f := &Frame{Tables: make([]Rows, len(s.Tables))}
+	for t := range s.Tables {
+		table, rows := &s.Tables[t], &f.Tables[t]
+		rows.Width = len(table.Lanes)
+		if table.Fixed() {
+			rows.Values = make([]int32, table.Capacity*rows.Width)
+			for i := range table.Capacity {
+				rows.IDs = append(rows.IDs, schema.FixedID(t, i))
+			}
+		}
+	}
+	return f
+}
+
+// Row returns the values of the i-th entity.
+func (r *Rows) Row(i int) []int32 { return r.Values[i*r.Width : (i+1)*r.Width] }
+
+// Reset empties the table and keeps its memory.
+func (r *Rows) Reset() { r.IDs, r.Values = r.IDs[:0], r.Values[:0] }
+
+// Resize makes the table n entities long, for the caller to fill.
+func (r *Rows) Resize(n int) {
+	r.IDs = slices.Grow(r.IDs[:0], n)[:n]
+	r.Values = slices.Grow(r.Values[:0], n*r.Width)[:n*r.Width]
+}
+
+// Append adds a copy of row. IDs must be appended in order.
+func (r *Rows) Append(id ident.ID, row []int32) {
+	r.IDs = append(r.IDs, id)
+	r.Values = append(r.Values, row...)
+}
+
+// Seek returns the first index, from at on, whose ID is not before id, and
+// whether it is id. It suits a walk through two tables in step.
+func (r *Rows) Seek(at int, id ident.ID) (int, bool) {
+	for at < len(r.IDs) && r.IDs[at].Less(id) {
+		at++
+	}
+	return at, at < len(r.IDs) && r.IDs[at] == id
+}
+
+// CopyFrom makes r equal to src.
+func (r *Rows) CopyFrom(src *Rows) {
+	r.IDs = append(r.IDs[:0], src.IDs...)
+	r.Values = append(r.Values[:0], src.Values...)
+}
+
+// CopyFrom makes f equal to src, which has the same schema.
+func (f *Frame) CopyFrom(src *Frame) {
+	for t := range f.Tables {
+		f.Tables[t].CopyFrom(&src.Tables[t])
+	}
+}
+
+// Equal reports whether two frames of one schema hold the same world.
+func (f *Frame) Equal(other *Frame) bool {
+	for t := range f.Tables {
+		a, b := &f.Tables[t], &other.Tables[t]
+		if !slices.Equal(a.Values, b.Values) || !slices.Equal(a.IDs, b.IDs) {
+			return false
+		}
+	}
+	return true
+}
+
+// Mask zeroes the lanes of row that are meant for a narrower audience.
+func Mask(row []int32, lanes []schema.Lane, audience schema.Audience) {
+	for i := range lanes {
+		if lanes[i].Audience > audience {
+			row[i] = 0
+		}
+	}
+}
+
+// Difference names the first way in which got is not what viewer should see of
+// the server's world. It is empty if there is none.
+func Difference(s *schema.Schema, got, server *Frame, viewer ident.Player) string {
+	for t := range s.Tables {
+		table, have, want := &s.Tables[t], &got.Tables[t], &server.Tables[t]
+		if !slices.Equal(have.IDs, want.IDs) {
+			return fmt.Sprintf("%s: the client has %d entities and the server %d, and they are not the same ones",
+				table.Name, len(have.IDs), len(want.IDs))
+		}
+		for i := range want.IDs {
+			row, audience := slices.Clone(want.Row(i)), schema.Everyone
+			if table.Owner(row) == viewer {
+				audience = schema.OwnerOnly
+			}
+			if Mask(row, table.Lanes, audience); !slices.Equal(have.Row(i), row) {
+				return fmt.Sprintf("%s, row %d: the client has %v and the server %v", table.Name, i, have.Row(i), row)
+			}
+		}
+	}
+	return ""
+}

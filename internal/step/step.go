@@ -1,0 +1,70 @@
+// Package step holds what one run of a game's step function can see and do.
+package step
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/ident"
+)
+
+// Match is what stays the same for every tick of a match.
+type Match struct {
+	TickLength time.Duration
+	Seed       uint64
+	// OnServer and Secret are set on the server only.
+	OnServer bool
+	Secret   [24]byte
+}
+
+// Call is what one tick is stepped with.
+type Call struct {
+	Tick    ident.Tick
+	Players []ident.Player // in order
+	Inputs  []int32        // one row for each player
+	Joined  []ident.Player
+	Left    []ident.Player
+}
+
+// Context is the state of the running step.
+type Context struct {
+	Match
+	Call
+	Mint       ident.Mint
+	Teleported []ident.ID
+	dice       dice
+}
+
+// Begin readies the context for a step.
+func (c *Context) Begin(call Call) {
+	c.Call = call
+	c.Mint = ident.Mint{Tick: call.Tick}
+	c.Teleported = c.Teleported[:0]
+	c.dice.reset()
+}
+
+// Of adds the typed inputs to a Context. It has no exported field or method,
+// so the public Tick can embed it.
+type Of[I any] struct {
+	context Context
+	inputs  []I // parallel to Call.Players
+}
+
+func (o *Of[I]) open() (*Context, *[]I) { return &o.context, &o.inputs }
+
+// Holder is a pointer to any type that embeds an [Of].
+type Holder[I any] interface{ open() (*Context, *[]I) }
+
+// Open returns h's context, and the inputs to fill before each step.
+func Open[I any](h Holder[I]) (*Context, *[]I) { return h.open() }
+
+// Peek returns the context of o.
+func Peek[I any](o *Of[I]) *Context { return &o.context }
+
+// Input returns the input of p, or zero if p is not playing.
+func Input[I any](o *Of[I], p ident.Player) (input I) {
+	if at, found := slices.BinarySearch(o.context.Players, p); found {
+		return o.inputs[at]
+	}
+	return input
+}

@@ -1,0 +1,50 @@
+package tickahead
+
+import (
+	"math/rand/v2"
+
+	"github.com/tickahead/tickahead/internal/step"
+)
+
+// Key picks a stream of random numbers. It is an [ID], a [PlayerID] or a [Topic].
+type Key interface{ isKey() }
+
+// Topic is a [Key] that names what a draw is for.
+type Topic string
+
+func (ID) isKey()       {}
+func (PlayerID) isKey() {}
+func (Topic) isKey()    {}
+
+// Rand returns a generator that depends only on the match, the tick and the
+// keys, so that draws which a client does not see cannot shift the ones that it
+// predicts. The same keys give the same numbers again within a tick: keep the
+// generator, or add a [Topic]. It is valid until the step returns.
+//
+// Clients can foresee these numbers. For ones that they must not, use
+// [Tick.SecretRand].
+func (t *Tick[W, I]) Rand(keys ...Key) *rand.Rand { return t.context().Rand(mixKeys(keys)) }
+
+// SecretRand returns a generator whose seed stays on the server. Every call in
+// a tick continues one stream, and a rewind repeats it. A client gets other
+// numbers, so use it inside [Tick.OnServer].
+func (t *Tick[W, I]) SecretRand() *rand.Rand { return t.context().SecretRand() }
+
+func mixKeys(keys []Key) (mixed uint64) {
+	for _, key := range keys {
+		// A type switch, since calling a method would move each key to the heap.
+		switch key := key.(type) {
+		case ID:
+			mixed = step.Mix(step.Mix(mixed, 1), uint64(key.id.Birth))
+			mixed = step.Mix(mixed, uint64(key.id.Owner)<<32|uint64(key.id.Serial))
+		case PlayerID:
+			mixed = step.Mix(step.Mix(mixed, 2), uint64(key))
+		case Topic:
+			mixed = step.Mix(mixed, 3)
+			for i := range len(key) {
+				mixed = step.Mix(mixed, uint64(key[i]))
+			}
+		}
+	}
+	return mixed
+}
