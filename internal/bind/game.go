@@ -40,8 +40,8 @@ type typed struct {
 
 // The range of tick lengths.
 const (
-	MinTickLength = time.Second / maxTickRate
-	MaxTickLength = time.Second / minTickRate
+	MinTickLength = time.Second / MaxTickRate
+	MaxTickLength = time.Second / MinTickRate
 )
 
 // New checks a game, and names the field and the fix for whatever is wrong.
@@ -50,10 +50,10 @@ func New[W, I any](rules tickahead.Game[W, I]) (*Game, error) {
 	switch {
 	case rules.Step == nil:
 		return nil, errors.New("tickahead: Game.Step is nil; set it to the game's step function")
-	case !(rate >= minTickRate && rate <= maxTickRate):
-		return nil, fmt.Errorf("tickahead: Game.TickRate is %v; it must be from %d to %d", rate, minTickRate, maxTickRate)
-	case max(len(rules.Name), len(rules.Version)) > MaxLabelBytes:
-		return nil, fmt.Errorf("tickahead: Game.Name and Game.Version can be at most %d bytes each", MaxLabelBytes)
+	case !(rate >= MinTickRate && rate <= MaxTickRate):
+		return nil, fmt.Errorf("tickahead: Game.TickRate is %v; it must be from %d to %d", rate, MinTickRate, MaxTickRate)
+	case max(len(rules.Name), len(rules.Version)) > maxLabelBytes:
+		return nil, fmt.Errorf("tickahead: Game.Name and Game.Version can be at most %d bytes each", maxLabelBytes)
 	}
 	layout, err := newLayout(reflect.TypeFor[W](), reflect.TypeFor[I]())
 	if err != nil {
@@ -107,6 +107,13 @@ func (g *Game) NewInputs() *Inputs {
 func InputRow[I any](c *Inputs, input I) []int32 {
 	*(*I)(c.scratch) = input
 	read(c.ops, c.scratch, c.row)
+	c.Clamp(c.row)
+	return c.row
+}
+
+// Neutral returns the zero input as a row within its tags, valid until the next call.
+func (c *Inputs) Neutral() []int32 {
+	clear(c.row)
 	c.Clamp(c.row)
 	return c.row
 }

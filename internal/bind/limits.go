@@ -21,9 +21,11 @@ const (
 	// chunkLanes is how much of a large array is sent as a unit.
 	chunkLanes = 64
 
-	minTickRate, maxTickRate, defaultTickRate = 1, 1000, 60
-	// MaxLabelBytes bounds a game's name and its version.
-	MaxLabelBytes = 128
+	// MinTickRate and MaxTickRate bound Game.TickRate.
+	MinTickRate, MaxTickRate = 1, 1000
+	defaultTickRate          = 60
+	// maxLabelBytes bounds a game's name and its version.
+	maxLabelBytes = 128
 )
 
 var errTooLarge = fmt.Errorf("the fields outside tables can hold at most %d numbers; keep level data that never changes outside the world", maxLanes)

@@ -78,7 +78,7 @@ func (w *World) Init(out *state.Frame) (Faults, error) {
 func (w *World) rebind() error {
 	for t, store := range w.stores {
 		if store != nil && !store.Bound(&w.bindings[t]) && !w.bindTable(t) {
-			return fmt.Errorf("tickahead: the game assigned to %s or to the whole world, and left entities in it; "+
+			return fmt.Errorf("the game assigned to %s or to the whole world, and left entities in it; "+
 				"set the other fields one by one, and empty a table with Clear", w.game.Schema.Tables[t].Name)
 		}
 	}
@@ -94,7 +94,7 @@ func (w *World) Step(call step.Call, out *state.Frame) Faults {
 	}
 	w.step()
 	if err := w.rebind(); err != nil {
-		panic(err) // a fault in the step's own code, like any other panic there
+		panic(fmt.Errorf("tickahead: %w", err)) // a fault in the step's own code, like any other panic there
 	}
 	for _, id := range w.context.Teleported {
 		if t := id.Table(); t < len(w.stores) && w.stores[t] != nil {

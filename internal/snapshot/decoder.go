@@ -20,8 +20,6 @@ const (
 	decodedLog = 2 * maxUnresolved
 	// maxStoredBytes bounds what a server can make a client keep.
 	maxStoredBytes = 256 << 20
-	// maxTick is 4,000 years at 1,000 Hz. Sums of ticks below it cannot overflow.
-	maxTick = 1 << 47
 )
 
 // Decoder reads snapshots, and keeps the states that later ones may build on.

@@ -18,6 +18,7 @@ package snapshot
 import (
 	"time"
 
+	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/entropy"
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/schema"
@@ -47,6 +48,7 @@ type Format struct {
 	groups       int
 	lanes        int // coded lanes in all tables
 	historyTicks ident.Tick
+	maxTick      ident.Tick
 	blank        *Model
 }
 
@@ -105,6 +107,7 @@ const (
 // NewFormat returns the format of a game's snapshots.
 func NewFormat(s *schema.Schema, tickLength time.Duration) *Format {
 	f := &Format{schema: s, groups: headerGroup + 1, historyTicks: max(minHistoryTicks, ident.Tick(historyLength/tickLength))}
+	f.maxTick = ident.Tick(clock.MaxGameTime / tickLength)
 	for t := range s.Tables {
 		table := tableFormat{Table: &s.Tables[t], index: t, firstLane: f.lanes, groups: f.groups}
 		table.zeros = make([]int32, len(table.Lanes))

@@ -70,7 +70,7 @@ func (r *packetReader) readHeader(seq uint64) bool {
 		c.SetModel(d.format.blank.odds)
 	}
 	return r.stage >= d.floor && r.stage <= d.count && d.count-r.stage < decodedLog-1 &&
-		r.head.tick >= r.stageTick && r.head.tick < maxTick
+		r.head.tick >= r.stageTick && r.head.tick < d.format.maxTick
 }
 
 func (r *packetReader) readMembers() bool {

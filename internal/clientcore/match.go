@@ -1,0 +1,176 @@
+package clientcore
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/conn"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/input"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/snapshot"
+	"github.com/tickahead/tickahead/internal/wire"
+	"github.com/tickahead/tickahead/stats"
+)
+
+// maxInputBytes leaves room in a packet for the longest ack and report.
+const maxInputBytes = 800
+
+var errUnexpected = errors.New("unexpected message")
+
+// match is the part of a session that exists once the client is welcomed.
+// servercore.Member gives the form of the packets.
+type match struct {
+	protocol.Welcome
+	conn        *conn.Conn
+	fixedOffset *time.Duration
+	window      ident.Tick // the server's rewind window
+	delay       ident.Tick
+
+	decoder *snapshot.Decoder
+	sync    *clock.Sync
+	inputs  *input.Format
+	log     *input.Log // nil until the first Update
+
+	newest   ident.Tick // of any snapshot
+	leadTick ident.Tick
+	// included is the last tick whose true input the snapshot of leadTick includes.
+	included ident.Tick
+	// waitingSince is the first of the snapshots in a row that awaited a rewind, or 0.
+	waitingSince ident.Tick
+	news         bool // since the last Update
+
+	snapshots     int
+	local, remote corrections
+	reported      protocol.ServerReport
+	nextReport    clock.Instant
+}
+
+type corrections struct {
+	sum, max float64
+	count    int
+}
+
+func (c *corrections) add(distance float64) {
+	c.sum, c.max, c.count = c.sum+distance, max(c.max, distance), c.count+1
+}
+
+func (c *corrections) summary() protocol.Correction {
+	return protocol.Correction{Mean: c.sum / float64(max(1, c.count)), Max: c.max}
+}
+
+func newMatch(now clock.Instant, s *Session, welcome protocol.Welcome) (*match, error) {
+	length := welcome.TickLength
+	if length < bind.MinTickLength || length > bind.MaxTickLength || welcome.Player == 0 {
+		return nil, fmt.Errorf("a welcome for player %d, with ticks of %v", welcome.Player, length)
+	}
+	m := &match{
+		Welcome: welcome, conn: s.conn, fixedOffset: s.config.FixedOffset,
+		delay:   ident.Tick(s.config.InputDelay.Round(length) / length),
+		decoder: snapshot.NewDecoder(snapshot.NewFormat(s.game.Schema, length), welcome.Player),
+		inputs:  input.NewFormat(s.game.Schema.Input, s.game.NewInputs().Neutral(), length),
+	}
+	m.sync = clock.NewSync(length, m.delay)
+	m.sync.Fix(m.fixedOffset)
+	s.conn.Joined(now)
+	return m, nil
+}
+
+func (m *match) ticks(d time.Duration) ident.Tick { return ident.Tick(clock.Ticks(d, m.TickLength)) }
+
+func (m *match) receiveMessage(message protocol.Message) error {
+	switch message := message.(type) {
+	case protocol.Settings:
+		m.window = m.ticks(message.RewindWindow)
+		if message.ForcedOffset != nil {
+			m.sync.Fix(message.ForcedOffset)
+		} else {
+			m.sync.Fix(m.fixedOffset)
+		}
+		return nil
+	case protocol.Model:
+		return m.decoder.Install(message)
+	}
+	return errUnexpected
+}
+
+func (m *match) receive(now clock.Instant, play *conn.Play) protocol.Drop {
+	m.sync.SetPing(m.conn.Ping().Mean(), play.PingShifted)
+	r, report := &play.Body, m.reported
+	if r.Bool() {
+		report = protocol.ReadServerReport(r)
+	}
+	var receipt protocol.Receipt
+	hasSnapshot := r.Bool()
+	if hasSnapshot {
+		receipt = protocol.ReadReceipt(r)
+	}
+	if r.Failed() {
+		return protocol.Malformed
+	}
+	if play.Newest {
+		m.reported = report
+	}
+	if !hasSnapshot {
+		return protocol.Taken
+	}
+	packet, err := m.decoder.Decode(play.Number, r.Rest())
+	switch {
+	case errors.Is(err, snapshot.ErrStale):
+		return protocol.StaleSnapshot
+	case err != nil:
+		return protocol.Malformed
+	}
+	m.receiveSnapshot(now, packet, receipt)
+	return protocol.Taken
+}
+
+func (m *match) receiveSnapshot(now clock.Instant, packet snapshot.Packet, receipt protocol.Receipt) {
+	included := packet.Tick - receipt.Behind
+	m.newest, m.news = max(m.newest, packet.Tick), true
+	if m.log != nil {
+		m.log.Acknowledge(included)
+	}
+	if !packet.Lead {
+		return
+	}
+	m.snapshots++
+	if packet.Tick > m.leadTick {
+		m.leadTick, m.included = packet.Tick, included
+	}
+	if receipt.HasEarly {
+		m.sync.Arrived(included, receipt.Early)
+	}
+	if !m.conn.Ping().Empty() {
+		m.sync.Snapshot(now, packet.Tick)
+	}
+}
+
+func (m *match) write(now clock.Instant, w *wire.Writer) {
+	w.Bool(true)
+	m.decoder.WriteAck(w, m.conn.Heard())
+	if w.Bool(m.log != nil && m.log.Pending()) {
+		m.log.Write(w, m.log.Newest()-m.delay-m.ticks(max(0, m.sync.Margin())), maxInputBytes)
+	}
+	if w.Bool(now >= m.nextReport) {
+		report := m.report()
+		report.Write(w)
+		m.nextReport = now.Add(protocol.ReportGap)
+	}
+}
+
+func (m *match) report() protocol.ClientReport {
+	report := protocol.ClientReport{Margin: m.sync.Margin(), Local: m.local.summary(), Remote: m.remote.summary(), LossDown: m.conn.Loss()}
+	report.Dsync, report.DsyncAvg = m.sync.Dsync()
+	return report
+}
+
+func (m *match) fill(s *stats.Client) {
+	s.Player, s.Snapshots, s.Entities = uint32(m.Player), m.snapshots, m.decoder.Entities()
+	report := m.report()
+	report.Fill(s)
+	m.reported.Fill(s)
+}

@@ -1,0 +1,173 @@
+package clientcore
+
+import (
+	"time"
+
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/input"
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/snapshot"
+	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/internal/step"
+)
+
+// reach is how much older than the newest snapshot news may be and still be
+// replayed from, and how far behind it the prediction may be and still catch up.
+const reach = 250 * time.Millisecond
+
+// Predictor is the confirmed world with the client's inputs replayed on it, and
+// the other players holding theirs. It is not safe for concurrent use.
+//
+// Each confirmed entity enters the replay at its own tick. One that a snapshot
+// deferred carries on from the earlier prediction.
+type Predictor struct {
+	game   *bind.Game
+	player ident.Player
+	reach  ident.Tick
+
+	// Set by the session:
+	confirmed snapshot.Confirmed
+	news      bool
+	holdOwn   bool
+	log       *input.Log
+	target    ident.Tick
+
+	world  *bind.World // equal to the newest of frames
+	frames *state.Ring
+	call   step.Call
+	// origin is the tick at which the prediction began. Entities that are known
+	// only from before it cannot be replayed, and are pinned where they were.
+	origin ident.Tick
+	pinned bool
+
+	stepped, before *state.Frame // scratch
+	measured        bool
+	local, remote   float64
+
+	view      *bind.World
+	viewStale bool
+}
+
+// NewPredictor returns a predictor that holds the session's first world. The
+// session must be Ready.
+func NewPredictor(s *Session) *Predictor {
+	m := s.match
+	match := step.Match{TickLength: m.TickLength, Seed: m.Seed}
+	p := &Predictor{
+		game: s.game, player: m.Player, reach: m.ticks(reach),
+		world: s.game.NewWorld(match), view: s.game.NewWorld(match), frames: state.NewRing(s.game.Schema),
+		stepped: state.NewFrame(s.game.Schema), before: state.NewFrame(s.game.Schema),
+	}
+	s.handOver(p, m.newest)
+	p.restart()
+	return p
+}
+
+// Tick returns the tick of the predicted world. It never goes back.
+func (p *Predictor) Tick() ident.Tick { return p.frames.Newest() }
+
+// Confirmed returns the server's world as of the last update.
+func (p *Predictor) Confirmed() *state.Frame { return p.confirmed.Frame }
+
+// View returns a copy of the predicted world, which the next Run outdates.
+func (p *Predictor) View() *bind.World {
+	if p.viewStale {
+		p.view.Load(p.frames.At(p.Tick()))
+		p.viewStale = false
+	}
+	return p.view
+}
+
+// Run applies the snapshots that have come, and steps to the tick that is due.
+func (p *Predictor) Run() {
+	if p.measured = p.news && p.confirmed.Tick <= p.Tick()+p.reach; p.measured {
+		// Unaided, so that the whole of the snapshot's effect is measured as a correction.
+		for p.Tick() < p.confirmed.Tick {
+			p.step(false)
+		}
+		p.reconcile()
+	} else if p.news {
+		p.restart()
+	}
+	p.stepTo(p.target)
+}
+
+func (p *Predictor) restart() {
+	p.origin, p.pinned, p.viewStale = p.confirmed.Tick, true, true
+	p.frames.Restart(p.origin)
+	p.frames.Push().CopyFrom(p.confirmed.Frame)
+	p.world.Load(p.confirmed.Frame)
+}
+
+// reconcile replays from the earliest news up to the tick that was predicted.
+func (p *Predictor) reconcile() {
+	shown, newest := p.Tick(), p.confirmed.Tick
+	from := max(p.confirmed.FreshSince, p.frames.Oldest())
+	p.local, p.remote = 0, 0
+	p.overlay(p.stepped, p.frames.At(from), from)
+	if from < newest || !p.stepped.Equal(p.frames.At(from)) {
+		p.before.CopyFrom(p.frames.At(shown))
+		p.frames.DropAfter(from)
+		p.frames.At(from).CopyFrom(p.stepped)
+		p.world.Load(p.stepped)
+		p.stepTo(shown)
+		p.measure(p.before, p.frames.At(shown))
+		p.viewStale = true
+	}
+	p.frames.DropBefore(newest - p.reach)
+}
+
+func (p *Predictor) stepTo(target ident.Tick) {
+	for p.Tick() < target {
+		p.step(p.Tick() < p.confirmed.Tick || p.pinned)
+	}
+}
+
+func (p *Predictor) step(withOverlay bool) {
+	tick := p.Tick() + 1
+	p.setCall(tick)
+	if frame := p.frames.Push(); withOverlay {
+		p.world.Step(p.call, p.stepped)
+		p.overlay(frame, p.stepped, tick)
+		p.world.Load(frame)
+	} else {
+		p.world.Step(p.call, frame)
+	}
+	p.viewStale = true
+}
+
+// setCall gives the other players the inputs that they held in the tick before.
+func (p *Predictor) setCall(tick ident.Tick) {
+	c, players := &p.call, &p.frames.At(tick - 1).Tables[schema.PlayersTable]
+	*c = step.Call{Tick: tick, Players: c.Players[:0], Inputs: c.Inputs[:0]}
+	for i, id := range players.IDs {
+		row := players.Row(i)
+		if id.Owner == p.player && p.log != nil && tick <= p.log.Newest() {
+			row = p.log.At(tick)
+		}
+		c.Players, c.Inputs = append(c.Players, id.Owner), append(c.Inputs, row...)
+	}
+}
+
+// measure finds how far the replay has moved the players' entities.
+func (p *Predictor) measure(before, after *state.Frame) {
+	for t := range p.game.Schema.Tables {
+		table, old, rows := &p.game.Schema.Tables[t], &before.Tables[t], &after.Tables[t]
+		if !table.HasOwner || len(table.Position) == 0 {
+			continue
+		}
+		at, found := 0, false
+		for i, id := range rows.IDs {
+			owner := table.Owner(rows.Row(i))
+			if at, found = old.Seek(at, id); !found || owner == 0 {
+				continue
+			}
+			if distance := table.Distance(old.Row(at), rows.Row(i)); owner == p.player {
+				p.local = max(p.local, distance)
+			} else {
+				p.remote = max(p.remote, distance)
+			}
+		}
+	}
+}

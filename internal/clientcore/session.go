@@ -1,0 +1,260 @@
+// Package clientcore is all of a client but its socket. It owns no socket,
+// clock or goroutine.
+//
+// It has two halves. A [Session] is the connection, and keeps it alive by
+// itself. A [Predictor] steps the game, and is idle when the game's loop is.
+package clientcore
+
+import (
+	"cmp"
+	"crypto/ecdh"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/conn"
+	"github.com/tickahead/tickahead/internal/input"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/secure"
+	"github.com/tickahead/tickahead/stats"
+)
+
+// Config sets up a session. Its fields are those of the same names in client.Config.
+type Config struct {
+	Name, Room  string
+	ServerKey   *ecdh.PublicKey
+	Timeout     time.Duration
+	FixedOffset *time.Duration
+	InputDelay  time.Duration
+}
+
+// Check refuses a config with a field out of range.
+func (c *Config) Check() error {
+	if c.InputDelay < 0 || c.InputDelay > input.MaxDelay {
+		return fmt.Errorf("InputDelay is %v; it must be from 0 to %v", c.InputDelay, input.MaxDelay)
+	}
+	if c.ServerKey != nil && c.ServerKey.Curve() != ecdh.X25519() {
+		return fmt.Errorf("ServerKey is on the curve %v; a server's key is on X25519", c.ServerKey.Curve())
+	}
+	return cmp.Or(protocol.CheckName("Name", c.Name), protocol.CheckName("Room", c.Room),
+		protocol.CheckTimeout("Timeout", c.Timeout), protocol.CheckOffset("FixedOffset", c.FixedOffset))
+}
+
+// helloGap is how long a hello waits for its answer before it is repeated.
+const helloGap = 250 * time.Millisecond
+
+// Session is not safe for concurrent use.
+type Session struct {
+	game   *bind.Game
+	config Config
+	path   conn.Path
+	out    conn.Outbox
+	drops  protocol.Drops
+
+	began    clock.Instant
+	nextSend clock.Instant // of a hello or a keep-alive
+
+	dialer *secure.Dialer // until the handshake is done
+	conn   *conn.Conn     // from then on
+	match  *match         // from the welcome on
+
+	ending  *protocol.Ending
+	endedAt clock.Instant
+}
+
+// NewSession starts to connect. Its packets all go to path.
+func NewSession(now clock.Instant, game *bind.Game, config Config, path conn.Path, random io.Reader) (*Session, error) {
+	if err := config.Check(); err != nil {
+		return nil, err
+	}
+	config.Timeout = cmp.Or(config.Timeout, protocol.DefaultTimeout)
+	if config.FixedOffset != nil {
+		config.FixedOffset = new(*config.FixedOffset)
+	}
+	dialer, err := secure.NewDialer(config.ServerKey, random)
+	return &Session{game: game, config: config, path: path, dialer: dialer, began: now, nextSend: now}, err
+}
+
+// Receive takes a datagram from the server, which it may overwrite and does not keep.
+func (s *Session) Receive(now clock.Instant, packet []byte) {
+	switch {
+	case s.ending != nil:
+	case len(packet) > protocol.MaxPacket:
+		s.drops[protocol.Oversized]++
+	case s.conn == nil:
+		s.drops[s.receiveAnswer(now, packet)]++
+	case !secure.IsAnswer(packet): // a repeated hello is answered again
+		s.drops[s.receiveSealed(now, packet)]++
+	}
+}
+
+func (s *Session) receiveAnswer(now clock.Instant, packet []byte) protocol.Drop {
+	keys, err := s.dialer.Receive(packet)
+	switch {
+	case errors.Is(err, secure.ErrWrongVersion):
+		s.finish(now, protocol.Ending{End: stats.WrongGame, Text: err.Error()})
+	case errors.Is(err, secure.ErrWrongKey):
+		s.finish(now, protocol.Ending{End: stats.Unauthorized, Text: err.Error()})
+	case errors.Is(err, secure.ErrRepeated):
+	case err != nil:
+		return protocol.Malformed
+	case keys == nil:
+		s.sendHello(now)
+	default:
+		s.dialer, s.conn = nil, conn.New(now, keys, s.path, &s.out, protocol.MaxMessageDown)
+		// This goes ahead of the join, so that the first snapshot answers it and gives the ping.
+		s.sendPlay(now)
+		join := protocol.Join{Room: s.config.Room, Name: s.config.Name, Game: s.game.Name, Version: s.game.Version, Fields: s.game.Schema.Digest()}
+		if err := s.conn.Send(join); err != nil {
+			s.End(now, protocol.Ending{End: stats.Left, Text: err.Error()})
+		}
+		s.conn.Flush(now)
+	}
+	return protocol.Taken
+}
+
+func (s *Session) receiveSealed(now clock.Instant, packet []byte) protocol.Drop {
+	play, drop := s.conn.Receive(now, s.path, packet)
+	switch {
+	case drop != protocol.Taken:
+		return drop
+	case play.Number == 0:
+		return s.receiveControl(now)
+	case s.match == nil:
+		return protocol.Taken // it overtook the welcome, and will not be acknowledged
+	}
+	return s.match.receive(now, &play)
+}
+
+func (s *Session) receiveControl(now clock.Instant) protocol.Drop {
+	if ending := s.conn.Ending(); ending != nil {
+		s.finish(now, *ending)
+	}
+	for s.ending == nil {
+		message, err := s.conn.NextMessage()
+		if message == nil && err == nil {
+			s.conn.Flush(now)
+			break
+		}
+		if err == nil {
+			err = s.receiveMessage(now, message)
+		}
+		if err != nil {
+			s.End(now, protocol.Ending{End: stats.WrongGame, Text: "the server broke the protocol: " + err.Error()})
+			return protocol.Malformed
+		}
+	}
+	return protocol.Taken
+}
+
+func (s *Session) receiveMessage(now clock.Instant, message protocol.Message) (err error) {
+	if s.match != nil {
+		return s.match.receiveMessage(message)
+	}
+	switch message := message.(type) {
+	case protocol.Welcome:
+		s.match, err = newMatch(now, s, message)
+	case protocol.Refusal:
+		if message.Fields != "" {
+			message.Text = cmp.Or(s.game.Schema.FirstDifference(message.Fields), message.Text)
+		}
+		s.conn.End(now, protocol.Ending{End: stats.Left})
+		s.finish(now, message.Ending)
+	default:
+		err = errUnexpected
+	}
+	return err
+}
+
+// Advance sends the repeats and keep-alives that are due, and notices a timeout.
+func (s *Session) Advance(now clock.Instant) {
+	timeout := s.config.Timeout
+	switch {
+	case now < s.Deadline():
+	case s.conn == nil && now.Sub(s.began) >= timeout:
+		s.finish(now, protocol.Ending{End: stats.Timeout, Text: fmt.Sprintf("no answer from %v in %v", s.path.Remote, timeout)})
+	case s.conn == nil:
+		s.sendHello(now)
+	case now.Sub(s.conn.HeardAt()) >= timeout+s.tickLength():
+		s.End(now, protocol.Ending{End: stats.Timeout, Text: fmt.Sprintf("the client heard nothing from the server for %v", timeout)})
+	default:
+		s.sendPlay(now)
+		s.conn.Flush(now)
+	}
+}
+
+// tickLength is also the longest that a live server is silent for.
+func (s *Session) tickLength() time.Duration {
+	if s.match == nil {
+		return 0
+	}
+	return s.match.TickLength
+}
+
+func (s *Session) sendHello(now clock.Instant) {
+	s.out.Add(s.path, s.dialer.AppendHello(s.out.Buffer()))
+	s.nextSend = now.Add(helloGap)
+}
+
+func (s *Session) sendPlay(now clock.Instant) {
+	w, _ := s.conn.BeginPlay(now)
+	if s.match == nil {
+		const parts = 3
+		w.Bits(0, parts)
+	} else {
+		s.match.write(now, &w)
+	}
+	s.conn.SendPlay(now, w.Bytes())
+	s.nextSend = now.Add(protocol.KeepAlive)
+}
+
+// Deadline returns when to call Advance next.
+func (s *Session) Deadline() clock.Instant {
+	switch {
+	case s.ending != nil:
+		return clock.Never
+	case s.conn == nil:
+		return min(s.nextSend, s.began.Add(s.config.Timeout))
+	}
+	return min(s.nextSend, s.conn.HeardAt().Add(s.config.Timeout+s.tickLength()))
+}
+
+// Outgoing returns the packets to send. They are valid until the session is next called.
+func (s *Session) Outgoing() []conn.Packet { return s.out.Drain() }
+
+// SendFailed counts a packet that the driver could not send.
+func (s *Session) SendFailed() { s.drops[protocol.SendFailed]++ }
+
+// End ends the session, unless it has ended, and tells the server why.
+func (s *Session) End(now clock.Instant, ending protocol.Ending) {
+	if s.ending != nil {
+		return
+	}
+	if s.conn != nil {
+		s.conn.End(now, ending)
+	}
+	s.finish(now, ending)
+}
+
+func (s *Session) finish(now clock.Instant, ending protocol.Ending) {
+	s.ending, s.endedAt = &ending, now
+}
+
+// Ending returns why the session is over, or nil.
+func (s *Session) Ending() *protocol.Ending { return s.ending }
+
+// Stats describes the connection as the client knows it.
+func (s *Session) Stats(now clock.Instant) stats.Client {
+	report := stats.Client{Name: s.config.Name, End: stats.Connected, DroppedPackets: s.drops.ByName()}
+	if s.ending != nil {
+		report.End, now = s.ending.End, s.endedAt
+	}
+	if s.match != nil {
+		s.conn.Fill(now, &report, true)
+		s.match.fill(&report)
+	}
+	return report
+}

@@ -1,0 +1,96 @@
+package clientcore
+
+import (
+	"time"
+
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/input"
+	"github.com/tickahead/tickahead/internal/protocol"
+)
+
+// maxFrame is the longest gap between updates that is filled with the controls
+// as they now are. In a longer one the game was not looking.
+const maxFrame = 250 * time.Millisecond
+
+// Ready reports whether there is a world to predict and a clock to do it by.
+func (s *Session) Ready() bool {
+	return s.match != nil && s.match.sync.Running() && s.match.decoder.Ready()
+}
+
+// Welcome returns what the server said when it took the client in. The session must be Ready.
+func (s *Session) Welcome() protocol.Welcome { return s.match.Welcome }
+
+// Update takes the controls, gives each tick that is due its input and sends
+// them. It hands p what it needs to Run, which may then overlap with any call
+// to the session but Update and Corrected. It returns the time until the next
+// tick. The session must be Ready.
+func (s *Session) Update(now clock.Instant, controls []int32, p *Predictor) time.Duration {
+	m := s.match
+	// Without snapshots the client stops, rather than commit to inputs for ticks
+	// that a stalled server may be far from reaching.
+	tick := min(m.sync.Advance(now), m.newest+m.ticks(clock.MaxLead))
+	due := tick + m.delay
+	if m.log == nil {
+		m.log = input.NewLog(m.inputs, due)
+	}
+	m.log.Sample(controls)
+	if due-m.log.Newest() > m.ticks(maxFrame)+1 {
+		m.log.Skip(due - 1)
+	}
+	if due > m.log.Newest() {
+		for due > m.log.Newest() {
+			m.log.Push()
+			m.sync.Sent(m.log.Newest())
+		}
+		s.sendPlay(now)
+		s.conn.Flush(now)
+	}
+	s.handOver(p, tick)
+	return m.sync.UntilNextTick()
+}
+
+func (s *Session) handOver(p *Predictor, target ident.Tick) {
+	m := s.match
+	p.log, p.target = m.log, target
+	if p.news, m.news = m.news, false; !p.news {
+		return
+	}
+	m.decoder.Export(&p.confirmed, p.reach)
+	p.holdOwn = m.awaitsRewind()
+}
+
+// awaitsRewind reports whether the newest snapshot rests on a wrong guess of
+// this client's input, which the server is about to put right. Applying it to
+// the client's own entities would correct them twice. A client whose inputs are
+// always tardy still takes a snapshot once in each window.
+func (m *match) awaitsRewind() bool {
+	var wrong ident.Tick
+	found := false
+	if m.log != nil {
+		wrong, found = m.log.FirstMisguess(m.included, m.leadTick)
+	}
+	switch {
+	case !found, wrong <= m.leadTick-m.window, m.waitingSince != 0 && m.leadTick-m.waitingSince >= m.window:
+		m.waitingSince = 0
+	case m.waitingSince == 0:
+		m.waitingSince = m.leadTick
+	}
+	return m.waitingSince != 0
+}
+
+// Corrected records what p's last Run measured.
+func (s *Session) Corrected(now clock.Instant, p *Predictor) {
+	if p.measured && s.conn.WarmedUp(now) {
+		s.match.local.add(p.local)
+		s.match.remote.add(p.remote)
+	}
+}
+
+// Presses returns how many presses have been given a tick.
+func (s *Session) Presses() int {
+	if s.match == nil || s.match.log == nil {
+		return 0
+	}
+	return s.match.log.Presses()
+}

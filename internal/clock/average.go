@@ -1,0 +1,64 @@
+package clock
+
+import "time"
+
+const (
+	// averageLength is about a second at 60 Hz.
+	averageLength = 64
+	// After shiftRun samples in a row that are far to one side, the level has
+	// changed, as with a new route, and the older samples only mislead. Far is
+	// shiftFloor plus shiftSpreads times the spread.
+	shiftRun, shiftFloor, shiftSpreads = 5, 40 * time.Millisecond, 4
+)
+
+// Average is a rolling mean that starts afresh when its level shifts. The zero value is empty.
+type Average struct {
+	samples [averageLength]time.Duration
+	count   int // since the last shift
+	// sum is relative to origin, so that samples of any size cannot overflow it.
+	origin, sum time.Duration
+	last        time.Duration
+
+	far      int           // the length of the run, signed by its side
+	farLimit time.Duration // as it was when the run began
+	farMean  time.Duration
+	spread   time.Duration
+}
+
+// Add takes a sample, and reports whether the level has just shifted.
+func (a *Average) Add(sample time.Duration) (shifted bool) {
+	if a.far == 0 {
+		a.farMean, a.farLimit = a.Mean(), shiftFloor+shiftSpreads*a.spread
+	}
+	switch off := sample - a.farMean; {
+	case a.count > 0 && off > a.farLimit:
+		a.far = max(a.far, 0) + 1
+	case a.count > 0 && off < -a.farLimit:
+		a.far = min(a.far, 0) - 1
+	default:
+		a.far = 0
+	}
+	if shifted = a.far == shiftRun || a.far == -shiftRun; shifted || a.count == 0 {
+		*a = Average{origin: sample}
+	}
+	slot := &a.samples[a.count%averageLength]
+	a.sum += sample - a.origin - *slot
+	*slot, a.last = sample-a.origin, sample
+	a.count++
+	a.spread += ((sample - a.Mean()).Abs() - a.spread) / time.Duration(min(a.count, averageLength))
+	return shifted
+}
+
+// Empty reports whether there is no sample yet.
+func (a *Average) Empty() bool { return a.count == 0 }
+
+// Last returns the latest sample.
+func (a *Average) Last() time.Duration { return a.last }
+
+// Mean returns the mean of the recent samples.
+func (a *Average) Mean() time.Duration {
+	return a.origin + a.sum/time.Duration(min(max(a.count, 1), averageLength))
+}
+
+// Spread returns how far the recent samples lie from their mean, on average.
+func (a *Average) Spread() time.Duration { return a.spread }

@@ -1,0 +1,80 @@
+package conn
+
+import (
+	"time"
+
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/wire"
+)
+
+const (
+	// sentLog lets round trips of 17 s be measured at 60 packets a second.
+	sentLog = 1024
+	// holdUnit is the precision of a hold, and so of a ping.
+	holdUnit = 50 * time.Microsecond
+	// An ack that has been held for longer names its packet in full, since the
+	// peer may have sent so many more that the low bits would mislead it.
+	shortHold = time.Second
+	maxHold   = 48 * time.Hour
+)
+
+// acks opens every play packet with the last one to arrive, and how long ago
+// that was. So both ends know the round trip, with no packets of its own. Timing
+// the newest packet instead would favour the quick ones.
+//
+//	1 bit    whether any has been received; if so:
+//	number   the hold, in holdUnits
+//	16 bits  the low bits of the newest's number, or after a long hold all 64
+//	number   how far behind the newest the last to arrive was
+type acks struct {
+	heard  uint64 // the newest
+	last   uint64
+	lastAt clock.Instant
+	acked  uint64
+	sentAt [sentLog]clock.Instant
+	ping   clock.Average
+}
+
+func (a *acks) sent(now clock.Instant, number uint64) { a.sentAt[number%sentLog] = now }
+
+func numberBits(hold time.Duration) uint {
+	if hold > shortHold {
+		return 64
+	}
+	return 16
+}
+
+func (a *acks) write(now clock.Instant, w *wire.Writer) {
+	if w.Bool(a.heard != 0) {
+		hold := min(max(0, now.Sub(a.lastAt)), maxHold).Round(holdUnit)
+		w.Uint(uint64(hold/holdUnit), 8)
+		w.Bits(a.heard, numberBits(hold))
+		w.Uint(a.heard-a.last, 0)
+	}
+}
+
+// read fills in play. sent is the number of our own latest packet.
+func (a *acks) read(now clock.Instant, play *Play, sent uint64) {
+	var hold time.Duration
+	var timed uint64
+	if r := &play.Body; r.Bool() {
+		hold = time.Duration(r.Uint(8, uint64(maxHold/holdUnit))) * holdUnit
+		bits := numberBits(hold)
+		back := (sent - r.Bits(bits)) << (64 - bits) >> (64 - bits)
+		if back >= sent {
+			r.Fail()
+		}
+		play.Acked = sent - back
+		timed = play.Acked - r.Uint(0, play.Acked)
+	}
+	if play.Body.Failed() {
+		return
+	}
+	play.Newest = play.Number > a.heard
+	a.heard, a.last, a.lastAt = max(a.heard, play.Number), play.Number, now
+	// Overtaken packets are measured too, or the slow ones would go uncounted.
+	if timed != 0 && sent-timed < sentLog && hold <= shortHold {
+		play.PingShifted = a.ping.Add(max(0, now.Sub(a.sentAt[timed%sentLog])-hold))
+	}
+	a.acked = max(a.acked, play.Acked)
+}

@@ -1,0 +1,134 @@
+package conn
+
+import (
+	"errors"
+	"io"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/secure"
+	"github.com/tickahead/tickahead/internal/wire"
+)
+
+// A control packet holds one frame, which opens with its kind.
+const (
+	frameStream    = iota + 1 // a packet of the channel
+	frameEnding               // a protocol.Ending
+	frameChallenge            // a token, for a new path to echo
+	frameResponse             // the echo
+)
+
+const (
+	// endingCopies makes an ending likely to arrive. If none does, the peer times out.
+	endingCopies = 3
+	// firstWait is how long a message waits for its ack before the ping is known.
+	firstWait = 250 * time.Millisecond
+
+	tokenBytes = 8
+	// challengeGap limits what a forged source address can have us send to it.
+	challengeGap = 200 * time.Millisecond
+	// maxChallengeBytes is a server's longest header and tag, and the frame.
+	maxChallengeBytes = secure.MaxOverhead - 4 + 1 + tokenBytes
+)
+
+// ErrBadMessage is a reliable message that does not parse.
+var ErrBadMessage = errors.New("malformed message")
+
+// pathProof is the challenge that a new path has been sent.
+type pathProof struct {
+	path  Path
+	token [tokenBytes]byte
+	next  clock.Instant // when another may be sent
+}
+
+func (c *Conn) sendControl(now clock.Instant, to Path, frame []byte) {
+	c.send(now, to, secure.Control, frame, 0)
+}
+
+func (c *Conn) receiveControl(now clock.Instant, from Path, frame []byte) protocol.Drop {
+	if len(frame) == 0 {
+		return protocol.Malformed
+	}
+	switch kind, body := frame[0], frame[1:]; {
+	case kind == frameStream && c.stream.Receive(body) == nil:
+	case kind == frameEnding:
+		r := wire.NewReader(body)
+		ending := protocol.ReadEnding(&r)
+		if r.Failed() {
+			return protocol.Malformed
+		}
+		c.ending = &ending
+	case kind == frameChallenge && len(body) == tokenBytes:
+		c.sendControl(now, c.path, append(append(c.body[:0], frameResponse), body...))
+	case kind == frameResponse && len(body) == tokenBytes:
+		if from == c.proof.path && [tokenBytes]byte(body) == c.proof.token {
+			c.path, c.proof.path = from, Path{}
+		}
+	default:
+		return protocol.Malformed
+	}
+	return protocol.Taken
+}
+
+// Follow is for a server that has had the client's newest packet, of that size,
+// from another path. The connection moves there once the path has echoed a token.
+func (c *Conn) Follow(now clock.Instant, to Path, size int, random io.Reader) {
+	if now < c.proof.next || size < maxChallengeBytes {
+		return
+	}
+	// A repeat keeps its token, or no round trip longer than the gap could answer in time.
+	if to != c.proof.path {
+		if _, err := io.ReadFull(random, c.proof.token[:]); err != nil {
+			return
+		}
+	}
+	c.proof.path, c.proof.next = to, now.Add(challengeGap)
+	c.sendControl(now, to, append(append(c.body[:0], frameChallenge), c.proof.token[:]...))
+}
+
+// Send queues a reliable message. It fails only if the peer has long stopped acknowledging.
+func (c *Conn) Send(m protocol.Message) error { return c.stream.Send(protocol.Encode(m)) }
+
+// NextMessage returns the peer's next reliable message, or nil. After an error
+// the connection must be ended.
+func (c *Conn) NextMessage() (protocol.Message, error) {
+	data, err := c.stream.Next()
+	if data == nil {
+		return nil, err
+	}
+	if m := protocol.Decode(data); m != nil {
+		return m, nil
+	}
+	return nil, ErrBadMessage
+}
+
+// Delivered reports whether every reliable message has been acknowledged.
+func (c *Conn) Delivered() bool { return c.stream.Idle() }
+
+// Flush sends the reliable messages, repeats and acks that are due.
+func (c *Conn) Flush(now clock.Instant) {
+	wait := firstWait
+	if ping := c.Ping(); !ping.Empty() {
+		wait = ping.Mean() + 4*ping.Spread() + 25*time.Millisecond
+	}
+	for {
+		frame, due := c.stream.AppendPacket(append(c.body[:0], frameStream), now, wait)
+		if !due {
+			return
+		}
+		c.sendControl(now, c.path, frame)
+	}
+}
+
+// Ending returns the peer's reason for ending the connection, or nil.
+func (c *Conn) Ending() *protocol.Ending { return c.ending }
+
+// End tells the peer that the connection is over. It is of no more use afterwards.
+func (c *Conn) End(now clock.Instant, ending protocol.Ending) {
+	w := wire.NewWriter(append(c.body[:0], frameEnding))
+	ending.Write(&w)
+	for range endingCopies {
+		c.sendControl(now, c.path, w.Bytes())
+	}
+}

@@ -1,0 +1,165 @@
+package input
+
+import (
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/schema"
+)
+
+// Buffer is one player's inputs on the server: the true ones where they have
+// come in time, and guesses elsewhere.
+type Buffer struct {
+	format *Format
+	// used holds the input that each tick was or will be stepped with.
+	used    rowRing
+	now     ident.Tick // the last tick stepped
+	through ident.Tick // the true inputs are in up to here
+	last    []int32    // the true input of that tick
+	// quietSince is the later of through and the tick at which it last advanced.
+	quietSince ident.Tick
+
+	waiting []press // late, and due at the next tick that is free
+	moved   []movedPress
+
+	row, scratch []int32
+	dirty        ident.Tick // the earliest stepped tick that has changed, or 0
+	counts       Counts
+}
+
+// movedPress is a late press that was given to a tick which can still be rewound.
+type movedPress struct {
+	press
+	tick ident.Tick
+}
+
+// Counts is what has happened to a player's inputs.
+type Counts struct {
+	Late    int // changes that came too late for a rewind
+	Clamped int // changes that broke their tags
+	Presses int // in the final ticks
+}
+
+// NewBuffer returns the buffer of a player whose first tick is the one after now.
+func NewBuffer(f *Format, now ident.Tick) *Buffer {
+	return &Buffer{
+		format: f, used: f.newRing(), now: now, through: now, quietSince: now,
+		last: slices.Clone(f.neutral), row: make([]int32, len(f.lanes)), scratch: make([]int32, len(f.lanes)),
+	}
+}
+
+// Through returns the tick up to which the true inputs are in.
+func (b *Buffer) Through() ident.Tick { return b.through }
+
+// Counts returns the totals so far.
+func (b *Buffer) Counts() Counts { return b.counts }
+
+// TooEarly reports whether s goes further ahead than a client may.
+func (b *Buffer) TooEarly(s *Span) bool { return s.Last > b.now+b.format.ahead }
+
+// Receive takes the inputs of s that are new; s must not be TooEarly. Stepped
+// ticks from open on may change, and earlier ones stay as they were. clamp
+// brings a row within its tags, and reports whether it had to.
+func (b *Buffer) Receive(s *Span, open ident.Tick, clamp func(row []int32) bool) {
+	if s.Last <= b.through {
+		return
+	}
+	f := b.format
+	for tick := max(b.through, b.now) + 1; tick < s.First; tick++ {
+		f.guess(b.used.at(tick), b.last, tick-b.quietSince) // the client skipped it
+	}
+	change := 0
+	for tick, first := max(s.First, b.through+1), true; tick <= s.Last; tick, first = tick+1, false {
+		seen := change
+		for change < len(s.changes) && s.changes[change] <= tick {
+			change++
+		}
+		if first || change > seen {
+			copy(b.row, s.rows[change*len(f.lanes):])
+			if clamp(b.row) {
+				b.counts.Clamped++
+			}
+		}
+		if change == 0 || s.changes[change-1] != tick {
+			schema.Release(b.row, f.lanes)
+		}
+		if tick < open {
+			b.receiveLate(tick)
+		} else {
+			b.set(tick, b.row)
+		}
+		copy(b.last, b.row)
+	}
+	b.through, b.quietSince = s.Last, max(s.Last, b.now)
+	for tick := max(b.through+1, open); tick <= b.now; tick++ {
+		f.guess(b.row, b.last, 0)
+		b.set(tick, b.row)
+	}
+}
+
+func (b *Buffer) receiveLate(tick ident.Tick) {
+	f := b.format
+	guessed := b.now-tick <= f.behind && f.countPresses(b.row) == 0 && slices.Equal(b.row, b.used.at(tick))
+	if guessed || f.follows(b.row, b.last) {
+		return
+	}
+	b.counts.Late++
+	for i, lane := range f.lanes {
+		if lane.Press && b.row[i] != 0 && b.now-tick < f.pressLife {
+			b.wait(press{i, b.row[i]})
+		}
+	}
+}
+
+func (b *Buffer) wait(p press) {
+	if len(b.waiting) < maxWaitingPresses {
+		b.waiting = append(b.waiting, p)
+	}
+}
+
+// set gives a tick its input, beside the late presses that were moved to it.
+func (b *Buffer) set(tick ident.Tick, row []int32) {
+	copy(b.scratch, row)
+	b.moved = slices.DeleteFunc(b.moved, func(m movedPress) bool {
+		if m.tick != tick {
+			return false
+		}
+		if b.scratch[m.lane] != 0 {
+			b.wait(m.press) // the tick has turned out to have a press of its own
+			return true
+		}
+		b.scratch[m.lane] = m.value
+		return false
+	})
+	used := b.used.at(tick)
+	if tick <= b.now && (b.dirty == 0 || tick < b.dirty) && !slices.Equal(used, b.scratch) {
+		b.dirty = tick
+	}
+	copy(used, b.scratch)
+}
+
+// TakeDirty returns the earliest stepped tick whose input has changed since the
+// last call, or 0.
+func (b *Buffer) TakeDirty() (tick ident.Tick) {
+	tick, b.dirty = b.dirty, 0
+	return tick
+}
+
+// Advance settles the input of the next tick, which is about to be stepped.
+func (b *Buffer) Advance() {
+	b.now++
+	row := b.used.at(b.now)
+	if b.now > b.through {
+		b.format.guess(row, b.last, b.now-b.quietSince)
+	}
+	b.waiting = placePresses(b.waiting, row, func(p press) { b.moved = append(b.moved, movedPress{p, b.now}) })
+}
+
+// At returns the input of a stepped tick that is not final yet.
+func (b *Buffer) At(tick ident.Tick) []int32 { return b.used.at(tick) }
+
+// Finalize says that tick will not be stepped again.
+func (b *Buffer) Finalize(tick ident.Tick) {
+	b.counts.Presses += b.format.countPresses(b.used.at(tick))
+	b.moved = slices.DeleteFunc(b.moved, func(m movedPress) bool { return m.tick <= tick })
+}

@@ -1,0 +1,194 @@
+// Package input carries a player's inputs from the client's controls to the
+// server's step: sampled, logged, repeated until acknowledged, and guessed
+// where they are missing.
+//
+// A packet covers a span of ticks, and stands alone. An input is expected to be
+// the one before it without its presses, and the first to be zero:
+//
+//	16 bits  the low bits of the last tick: "complete through"
+//	number   the ticks in the span, less one
+//	then for each tick that is not as expected:
+//	  1 bit    set
+//	  number   the ticks since the last such one, less one
+//	  for each lane: a bit for whether it changed, and if so its new value
+//	1 bit    clear
+package input
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/wire"
+)
+
+const (
+	// MaxDelay bounds a client's input delay.
+	MaxDelay = 250 * time.Millisecond
+	// maxAhead is how far beyond its own tick a server takes inputs. It is above
+	// the most that a client leads by, with the longest delay.
+	maxAhead = 2 * time.Second
+	// maxBehind is how old an input may be and still be sent. It is the longest rewind window.
+	maxBehind = time.Second
+	// silence is how long a missing input is guessed to be the last one. Then it goes neutral.
+	silence = 300 * time.Millisecond
+	// pressLife is how old a late press may be and still happen.
+	pressLife = 500 * time.Millisecond
+	// maxWaitingPresses bounds the presses that wait for a free tick. Further ones are dropped.
+	maxWaitingPresses = 64
+
+	// A lane of up to this many bits is sent whole, and a wider one as a difference.
+	maxWholeBits    = 8
+	differenceOrder = 4
+)
+
+// Format is what both ends derive from a game's input. It may be shared.
+type Format struct {
+	lanes   []schema.Lane
+	neutral []int32
+	// The durations above, in ticks.
+	ahead, behind, silence, pressLife ident.Tick
+}
+
+// NewFormat returns the format of inputs with those lanes. neutral is the zero
+// input, brought within its tags.
+func NewFormat(lanes []schema.Lane, neutral []int32, tickLength time.Duration) *Format {
+	ticks := func(d time.Duration) ident.Tick { return ident.Tick(clock.Ticks(d, tickLength)) }
+	// At low tick rates, rounding a lead and a delay up takes whole ticks more.
+	const rounding = 2
+	return &Format{lanes, slices.Clone(neutral), ticks(maxAhead) + rounding, ticks(maxBehind), ticks(silence), ticks(pressLife)}
+}
+
+// guess sets row to what is assumed after last, in that many ticks of silence.
+func (f *Format) guess(row, last []int32, silent ident.Tick) {
+	for i, lane := range f.lanes {
+		if row[i] = last[i]; lane.Press || !lane.Hold && silent > f.silence {
+			row[i] = f.neutral[i]
+		}
+	}
+}
+
+// follows reports whether row is what is expected after previous.
+func (f *Format) follows(row, previous []int32) bool {
+	for i := range f.lanes {
+		if row[i] != f.expected(previous, i) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *Format) expected(previous []int32, lane int) int32 {
+	if f.lanes[lane].Press {
+		return 0
+	}
+	return previous[lane]
+}
+
+func (f *Format) countPresses(row []int32) (presses int) {
+	for i := range f.lanes {
+		if f.lanes[i].Press && row[i] != 0 {
+			presses++
+		}
+	}
+	return presses
+}
+
+func (f *Format) writeChange(w *wire.Writer, row, previous []int32) {
+	for i, lane := range f.lanes {
+		expected := f.expected(previous, i)
+		switch {
+		case !w.Bool(row[i] != expected), lane.Bits == 1:
+		case lane.Bits <= maxWholeBits:
+			w.Bits(uint64(row[i]-lane.Min), uint(lane.Bits))
+		default:
+			// A large difference is longer than the value, which bounds a change.
+			difference := int64(row[i] - expected)
+			if w.Bool(max(difference, -difference) < 1<<(lane.Bits/2+1)) {
+				w.Int(difference, differenceOrder)
+			} else {
+				w.Bits(uint64(row[i]-lane.Min), uint(lane.Bits))
+			}
+		}
+	}
+}
+
+// appendChange reads a change, and appends the row that it makes of previous.
+func (f *Format) appendChange(dst []int32, r *wire.Reader, previous []int32) []int32 {
+	for i, lane := range f.lanes {
+		v := f.expected(previous, i)
+		switch {
+		case !r.Bool():
+		case lane.Bits == 1:
+			v = lane.Min + ((v - lane.Min) ^ 1)
+		case lane.Bits > maxWholeBits && r.Bool():
+			v += int32(r.Int(differenceOrder, 1<<31))
+		default:
+			v = lane.Min + int32(r.Bits(uint(lane.Bits)))
+		}
+		dst = append(dst, v)
+	}
+	return dst
+}
+
+// Span is the inputs of one packet. The zero value is ready for Read.
+type Span struct {
+	First, Last ident.Tick
+	changes     []ident.Tick
+	rows        []int32 // the zero input, then one for each change
+}
+
+// Read replaces s with what [Log.Write] wrote. now is the server's tick. Check r
+// for failure afterwards.
+func (s *Span) Read(r *wire.Reader, f *Format, now ident.Tick) {
+	s.Last = now + ident.Tick(int16(uint16(r.Bits(16))-uint16(now)))
+	s.First = s.Last - ident.Tick(r.Uint(3, uint64(f.ahead+f.behind)))
+	s.changes, s.rows = s.changes[:0], append(s.rows[:0], make([]int32, len(f.lanes))...)
+	for next := s.First; r.Bool(); next++ {
+		if next > s.Last {
+			r.Fail()
+			return
+		}
+		next += ident.Tick(r.Uint(2, uint64(s.Last-next)))
+		s.changes = append(s.changes, next)
+		s.rows = f.appendChange(s.rows, r, s.rows[len(s.rows)-len(f.lanes):])
+	}
+}
+
+// rowRing holds an input for each of a run of ticks.
+type rowRing struct {
+	values []int32
+	width  int
+	length uint64
+}
+
+func (f *Format) newRing() rowRing {
+	length := f.ahead + f.behind + 2
+	return rowRing{slices.Repeat(f.neutral, int(length)), len(f.lanes), uint64(length)}
+}
+
+func (r *rowRing) at(tick ident.Tick) []int32 {
+	return r.values[int(uint64(tick)%r.length)*r.width:][:r.width]
+}
+
+// press is one rise of a press lane.
+type press struct {
+	lane  int
+	value int32
+}
+
+// placePresses moves the oldest waiting press of each free lane into row, and
+// returns those that still wait. placed may be nil.
+func placePresses(waiting []press, row []int32, placed func(press)) []press {
+	return slices.DeleteFunc(waiting, func(p press) bool {
+		if row[p.lane] != 0 {
+			return false
+		}
+		if row[p.lane] = p.value; placed != nil {
+			placed(p)
+		}
+		return true
+	})
+}

@@ -1,0 +1,135 @@
+package input
+
+import (
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/wire"
+)
+
+// Log is a client's own inputs, by tick. One that is logged never changes.
+type Log struct {
+	format *Format
+	rows   rowRing
+	// The ticks from first to newest are logged, as far back as the ring goes.
+	first, newest ident.Tick
+	acked         ident.Tick
+
+	sampled []int32 // the controls as they last were
+	waiting []press
+	presses int
+	zero    []int32
+	scratch []byte
+}
+
+// NewLog returns a log whose first input will be for tick first.
+func NewLog(f *Format, first ident.Tick) *Log {
+	return &Log{
+		format: f, rows: f.newRing(), first: first, newest: first - 1, acked: first - 1,
+		sampled: slices.Clone(f.neutral), zero: make([]int32, len(f.lanes)),
+	}
+}
+
+// Sample takes the controls. Each rise of a press waits for a tick of its own.
+func (l *Log) Sample(row []int32) {
+	for i, lane := range l.format.lanes {
+		if lane.Press && row[i] != 0 && row[i] != l.sampled[i] && len(l.waiting) < maxWaitingPresses {
+			l.waiting = append(l.waiting, press{i, row[i]})
+		}
+	}
+	copy(l.sampled, row)
+}
+
+// Push logs the controls as the input of the next tick.
+func (l *Log) Push() {
+	l.newest++
+	row := l.rows.at(l.newest)
+	copy(row, l.sampled)
+	schema.Release(row, l.format.lanes)
+	l.waiting = placePresses(l.waiting, row, nil)
+	l.presses += l.format.countPresses(row)
+}
+
+// Skip fills the log up to tick with what the server will have guessed, for
+// ticks that passed while the game was not looking. Of the presses that piled up
+// meanwhile it keeps the latest of each lane.
+func (l *Log) Skip(tick ident.Tick) {
+	last, start := l.At(l.newest), l.newest
+	for next := max(start+1, tick-ident.Tick(l.rows.length)+1); next <= tick; next++ {
+		l.format.guess(l.rows.at(next), last, next-start)
+		last = l.rows.at(next)
+	}
+	l.newest = max(l.newest, tick)
+	for i := len(l.waiting) - 2; i >= 0; i-- {
+		if slices.ContainsFunc(l.waiting[i+1:], func(p press) bool { return p.lane == l.waiting[i].lane }) {
+			l.waiting = slices.Delete(l.waiting, i, i+1)
+		}
+	}
+}
+
+// Newest returns the last tick that has an input.
+func (l *Log) Newest() ident.Tick { return l.newest }
+
+// Presses returns how many presses have been logged.
+func (l *Log) Presses() int { return l.presses }
+
+// At returns the input of tick, or the neutral one if that is not in the log.
+func (l *Log) At(tick ident.Tick) []int32 {
+	if tick < l.first || tick > l.newest || uint64(l.newest-tick) >= l.rows.length {
+		return l.format.neutral
+	}
+	return l.rows.at(tick)
+}
+
+// FirstMisguess returns the first tick, up to limit, that a server which has the
+// inputs through that tick guesses wrongly.
+func (l *Log) FirstMisguess(through, limit ident.Tick) (tick ident.Tick, found bool) {
+	for tick = max(through+1, l.first, l.newest-ident.Tick(l.rows.length)+2); tick <= min(limit, l.newest); tick++ {
+		if !l.format.follows(l.At(tick), l.At(tick-1)) {
+			return tick, true
+		}
+	}
+	return 0, false
+}
+
+// Acknowledge notes that the server has the inputs through tick.
+func (l *Log) Acknowledge(tick ident.Tick) { l.acked = max(l.acked, min(tick, l.newest)) }
+
+// Pending reports whether there is anything to Write.
+func (l *Log) Pending() bool { return l.acked < l.newest }
+
+// Write writes the inputs that are not acknowledged, oldest first, as many as
+// fit in about limit bytes; limit must be above the size of one. serverTick is
+// the tick that the server is thought to be at.
+func (l *Log) Write(w *wire.Writer, serverTick ident.Tick, limit int) {
+	f := l.format
+	first := min(l.newest, max(l.acked+1, serverTick-f.behind, l.newest-f.ahead-f.behind))
+	// The end of the span comes first, so a trial finds how far the changes fit.
+	trial := wire.NewWriter(l.scratch[:0])
+	last := l.writeChanges(&trial, first, l.newest, limit)
+	l.scratch = trial.Bytes()
+
+	w.Bits(uint64(last), 16)
+	w.Uint(uint64(last-first), 3)
+	l.writeChanges(w, first, last, len(w.Bytes())+2*limit)
+	w.Bool(false)
+}
+
+// writeChanges returns the last tick with which w held no more than limit bytes.
+func (l *Log) writeChanges(w *wire.Writer, first, last ident.Tick, limit int) ident.Tick {
+	previous, next := l.zero, first
+	for tick := first; tick <= last; tick++ {
+		row := l.rows.at(tick)
+		if !l.format.follows(row, previous) {
+			w.Bool(true)
+			w.Uint(uint64(tick-next), 2)
+			l.format.writeChange(w, row, previous)
+			if next = tick + 1; len(w.Bytes()) > limit && tick > first {
+				return tick - 1
+			}
+		}
+		previous = row
+	}
+	return last
+}

@@ -1,0 +1,95 @@
+// Package protocol holds the limits, messages and reports that both ends of a
+// connection must agree on.
+package protocol
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tickahead/tickahead/internal/wire"
+	"github.com/tickahead/tickahead/stats"
+)
+
+const (
+	// DefaultPort is where a server listens unless told otherwise.
+	DefaultPort = "24785"
+	// MaxPacket is the most UDP payload that is sent or taken.
+	MaxPacket = 1200
+	// MaxNameBytes bounds the name of a player, a room or a server.
+	MaxNameBytes = 128
+	// MaxOffset bounds a fixed offset, either way.
+	MaxOffset = time.Second
+	// MaxRewindWindow bounds the rewind window.
+	MaxRewindWindow = time.Second
+
+	// DefaultTimeout is the silence after which either end gives up.
+	DefaultTimeout = 10 * time.Second
+	// MinTimeout is two of the longest gaps between a client's packets.
+	MinTimeout, MaxTimeout = 2 * KeepAlive, 24 * time.Hour
+	// KeepAlive is the longest that a client goes without sending.
+	KeepAlive = 100 * time.Millisecond
+
+	maxTextBytes = 512
+)
+
+// CheckName refuses a name that would not arrive as it is. field is for the error.
+func CheckName(field, name string) error {
+	if len(name) > MaxNameBytes {
+		return fmt.Errorf("%s is %d bytes long; it can be at most %d", field, len(name), MaxNameBytes)
+	}
+	if printable(name) != name {
+		return fmt.Errorf("%s is %q; it must be UTF-8 with no control characters", field, name)
+	}
+	return nil
+}
+
+// CheckTimeout refuses a timeout that is set and out of range.
+func CheckTimeout(field string, timeout time.Duration) error {
+	if timeout != 0 && (timeout < MinTimeout || timeout > MaxTimeout) {
+		return fmt.Errorf("%s is %v; it must be from %v to %v", field, timeout, MinTimeout, MaxTimeout)
+	}
+	return nil
+}
+
+// CheckOffset refuses an offset that is set and out of range.
+func CheckOffset(field string, offset *time.Duration) error {
+	if offset != nil && offset.Abs() > MaxOffset {
+		return fmt.Errorf("%s is %v; it must be from -%v to %[3]v", field, *offset, MaxOffset)
+	}
+	return nil
+}
+
+// printable replaces whatever in a peer's text could steer a terminal or break
+// a log line. The result is no longer than s.
+func printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
+			return '?'
+		}
+		return r
+	}, s)
+}
+
+// Ending is why a connection is over.
+type Ending struct {
+	End  stats.End
+	Text string // for a person
+}
+
+// endCodes gives each end its number on the wire. Only ever append to it.
+var endCodes = []stats.End{stats.Left, stats.Timeout, stats.Kicked, stats.ServerClosed, stats.ServerFull, stats.WrongGame, stats.Unauthorized}
+
+// Write writes the ending, with its text cut to fit.
+func (e Ending) Write(w *wire.Writer) {
+	w.Uint(uint64(slices.Index(endCodes, e.End)), 2)
+	w.Text(e.Text[:min(len(e.Text), maxTextBytes)])
+}
+
+// ReadEnding reads what Write wrote. Check r for failure afterwards.
+func ReadEnding(r *wire.Reader) Ending {
+	return Ending{endCodes[r.Uint(2, uint64(len(endCodes)-1))], printable(r.Text(maxTextBytes))}
+}

@@ -1,0 +1,159 @@
+package secure
+
+import (
+	"crypto/cipher"
+	"encoding/binary"
+	"errors"
+
+	"github.com/flynn/noise"
+	"golang.org/x/crypto/chacha20poly1305"
+)
+
+// Lane is one of a connection's two series of packets. Each has its own
+// numbers, so that the snapshots' have no holes but losses.
+type Lane uint8
+
+// The lanes.
+const (
+	Play    Lane = iota // snapshots down, inputs up
+	Control             // reliable messages, endings and proofs of path
+	lanes
+)
+
+const (
+	kindSealed = 0x40 // plus the lane
+	longNumber = 0x02
+
+	// MaxOverhead is the longest header, and the tag.
+	MaxOverhead = 1 + idBytes + 4 + chacha20poly1305.Overhead
+	// shortReach is how far beyond the last acknowledged packet two bytes still
+	// name a number safely: half of what the receiver can tell apart.
+	shortReach = 1 << 14
+)
+
+// The ways in which a sealed packet can be refused.
+var (
+	ErrMalformed = errors.New("not a sealed packet")
+	ErrReplayed  = errors.New("packet seen before, or too old to tell")
+	ErrForged    = errors.New("packet fails authentication")
+)
+
+// Session seals and opens one connection's packets:
+//
+//	kind(1)  0x40, plus 1 on the control lane, plus 2 for a long number
+//	ID(4)    from the client only
+//	number   the low 2 or 4 bytes of the packet's number within its lane
+//	body     sealed, with the bytes before it as associated data, and a tag(16)
+//
+// The nonce is the lane and the whole 64-bit number. Each direction has its own
+// key, fresh for each handshake, so no key meets a nonce twice.
+type Session struct {
+	send, receive cipher.AEAD
+	id            uint32
+	isClient      bool
+	sent          [lanes]uint64
+	windows       [lanes]window
+	nonce         [chacha20poly1305.NonceSize]byte
+}
+
+// newSession uses the keys directly, since Noise's own wrapper allocates for each packet.
+func newSession(send, receive *noise.CipherState, id uint32, isClient bool) (*Session, error) {
+	sendKey, receiveKey := send.UnsafeKey(), receive.UnsafeKey()
+	sealer, sendErr := chacha20poly1305.New(sendKey[:])
+	opener, receiveErr := chacha20poly1305.New(receiveKey[:])
+	return &Session{send: sealer, receive: opener, id: id, isClient: isClient}, errors.Join(sendErr, receiveErr)
+}
+
+// ConnectionID returns the ID in a client's packet, if it is a sealed one.
+func ConnectionID(packet []byte) (id uint32, ok bool) {
+	if !isSealed(packet) || len(packet) < 1+idBytes {
+		return 0, false
+	}
+	return binary.BigEndian.Uint32(packet[1:]), true
+}
+
+func isSealed(packet []byte) bool { return len(packet) > 0 && packet[0]&^3 == kindSealed }
+
+// Sent returns the number of the last packet sealed on a lane. The first is 1.
+func (s *Session) Sent(lane Lane) uint64 { return s.sent[lane] }
+
+func (s *Session) nonceFor(lane Lane, number uint64) []byte {
+	s.nonce[0] = byte(lane)
+	binary.BigEndian.PutUint64(s.nonce[4:], number)
+	return s.nonce[:]
+}
+
+// Seal appends the lane's next packet to dst. acked is the newest that the peer
+// is known to have, or 0.
+func (s *Session) Seal(dst []byte, lane Lane, body []byte, acked uint64) []byte {
+	s.sent[lane]++
+	start, number := len(dst), s.sent[lane]
+	dst = append(dst, kindSealed|byte(lane))
+	if s.isClient {
+		dst = binary.BigEndian.AppendUint32(dst, s.id)
+	}
+	if number-acked < shortReach {
+		dst = binary.BigEndian.AppendUint16(dst, uint16(number))
+	} else {
+		dst[start] |= longNumber
+		dst = binary.BigEndian.AppendUint32(dst, uint32(number))
+	}
+	return s.send.Seal(dst, s.nonceFor(lane, number), body, dst[start:])
+}
+
+// Open authenticates a packet and decrypts it in place. Nothing changes unless it succeeds.
+func (s *Session) Open(packet []byte) (lane Lane, number uint64, body []byte, err error) {
+	if !isSealed(packet) {
+		return 0, 0, nil, ErrMalformed
+	}
+	lane = Lane(packet[0] & 1)
+	start, size := 1, 2+int(packet[0]&longNumber)
+	if !s.isClient {
+		start += idBytes
+	}
+	if len(packet) < start+size+chacha20poly1305.Overhead {
+		return 0, 0, nil, ErrMalformed
+	}
+	header, sealed, window := packet[:start+size], packet[start+size:], &s.windows[lane]
+	if size == 2 {
+		number = window.newest + uint64(int16(binary.BigEndian.Uint16(header[start:])-uint16(window.newest)))
+	} else {
+		number = window.newest + uint64(int32(binary.BigEndian.Uint32(header[start:])-uint32(window.newest)))
+	}
+	if !window.fresh(number) {
+		return 0, 0, nil, ErrReplayed
+	}
+	if body, err = s.receive.Open(sealed[:0], s.nonceFor(lane, number), sealed, header); err != nil {
+		return 0, 0, nil, ErrForged
+	}
+	window.mark(number)
+	return lane, number, body, nil
+}
+
+// windowLength is how far a packet may be overtaken: 4 s at four packets a tick and 60 Hz.
+const windowLength = 1024
+
+// window remembers which of the recent packets have been seen.
+type window struct {
+	newest uint64
+	seen   [windowLength / 64]uint64 // a ring of bits
+}
+
+func (w *window) bit(number uint64) (word *uint64, mask uint64) {
+	return &w.seen[number%windowLength/64], 1 << (number % 64)
+}
+
+func (w *window) fresh(number uint64) bool {
+	word, mask := w.bit(number)
+	return number > w.newest || w.newest-number < windowLength && *word&mask == 0
+}
+
+func (w *window) mark(number uint64) {
+	for skipped := number; skipped > w.newest && number-skipped < windowLength; skipped-- {
+		word, mask := w.bit(skipped)
+		*word &^= mask
+	}
+	word, mask := w.bit(number)
+	*word |= mask
+	w.newest = max(w.newest, number)
+}

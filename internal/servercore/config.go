@@ -1,0 +1,51 @@
+package servercore
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/protocol"
+)
+
+// Config sets up a room. Its fields are those of the same names in server.Config,
+// and the zero value works.
+type Config struct {
+	Name         string
+	MaxPlayers   int
+	RewindWindow time.Duration // negative turns rewinds off
+	RewindBudget float64
+	ForcedOffset *time.Duration
+	Seed         uint64
+}
+
+const (
+	// MaxPlayers is the highest limit that a room can have.
+	MaxPlayers = 4096
+
+	// DefaultMaxPlayers is the limit of a room that is given none.
+	DefaultMaxPlayers = 256
+
+	defaultRewindWindow = 175 * time.Millisecond
+	defaultRewindBudget = 2
+	maxRewindBudget     = 1000
+)
+
+// complete checks the config and fills in its defaults.
+func (c *Config) complete() error {
+	switch {
+	case c.MaxPlayers < 0 || c.MaxPlayers > MaxPlayers:
+		return fmt.Errorf("MaxPlayers is %d; it must be from 1 to %d", c.MaxPlayers, MaxPlayers)
+	case c.RewindWindow > protocol.MaxRewindWindow:
+		return fmt.Errorf("RewindWindow is %v; it can be at most %v", c.RewindWindow, protocol.MaxRewindWindow)
+	case !(c.RewindBudget >= 0 && c.RewindBudget <= maxRewindBudget):
+		return fmt.Errorf("RewindBudget is %v; it must be above 0 and at most %d", c.RewindBudget, maxRewindBudget)
+	}
+	c.MaxPlayers = cmp.Or(c.MaxPlayers, DefaultMaxPlayers)
+	c.RewindWindow = max(0, cmp.Or(c.RewindWindow, defaultRewindWindow))
+	c.RewindBudget = cmp.Or(c.RewindBudget, defaultRewindBudget)
+	if c.ForcedOffset != nil {
+		c.ForcedOffset = new(*c.ForcedOffset)
+	}
+	return cmp.Or(protocol.CheckName("Name", c.Name), protocol.CheckOffset("ForcedOffset", c.ForcedOffset))
+}

@@ -1,0 +1,139 @@
+package servercore
+
+import (
+	"time"
+
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/conn"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/snapshot"
+	"github.com/tickahead/tickahead/internal/timeline"
+	"github.com/tickahead/tickahead/stats"
+)
+
+// maxPacketsPerSnapshot is 288 kB a second at 60 Hz. In a world with more news
+// than that, entities take turns.
+const maxPacketsPerSnapshot = 4
+
+// Member is one client of a room.
+//
+// After the connection's own ack, each part of a play packet follows a bit that
+// says whether it is there. Up: the snapshots' ack, the inputs, the client's
+// report. Down: the server's report, then the receipt and, from the next whole
+// byte on, the snapshot.
+type Member struct {
+	room    *Room
+	conn    *conn.Conn
+	name    string
+	seat    *timeline.Seat
+	encoder *snapshot.Encoder
+
+	receipt    protocol.Receipt // for the next snapshot
+	reported   protocol.ClientReport
+	nextReport clock.Instant
+	snapshots  int
+	stuck      bool
+	last       *stats.Client // set once it has left
+}
+
+// Presses returns how many of the member's presses are in final ticks.
+func (m *Member) Presses() int { return m.seat.Inputs.Counts().Presses }
+
+// Stuck reports whether the client has let too many reliable messages pile up,
+// and must be dropped.
+func (m *Member) Stuck() bool { return m.stuck }
+
+func (m *Member) send(message protocol.Message) {
+	if m.conn.Send(message) != nil {
+		m.stuck = true
+	}
+}
+
+func (m *Member) forceOffset(offset *time.Duration) {
+	m.send(protocol.Settings{RewindWindow: m.room.config.RewindWindow, ForcedOffset: offset})
+}
+
+// Receive takes one of the client's play packets. A malformed one changes nothing.
+func (m *Member) Receive(now clock.Instant, play *conn.Play) protocol.Drop {
+	room, r := m.room, &play.Body
+	hasAck := r.Bool()
+	if hasAck {
+		room.ack.Read(r, play.Acked)
+	}
+	hasInputs := r.Bool()
+	if hasInputs {
+		room.span.Read(r, room.timeline.InputFormat(), room.timeline.Now())
+	}
+	report := m.reported
+	if r.Bool() {
+		report = protocol.ReadClientReport(r)
+	}
+	if r.Failed() || len(r.Rest()) > 0 {
+		return protocol.Malformed
+	}
+	if play.Newest {
+		if m.reported = report; hasAck {
+			m.encoder.Acknowledge(&room.ack)
+		}
+	}
+	if hasInputs && !m.receiveInputs(now) {
+		return protocol.FutureInput
+	}
+	return protocol.Taken
+}
+
+func (m *Member) receiveInputs(now clock.Instant) bool {
+	span := &m.room.span
+	oldest := max(span.First, m.seat.Inputs.Through()+1)
+	if !m.room.timeline.Receive(m.seat, span) {
+		return false
+	}
+	if early := m.room.dueAt(oldest).Sub(now); oldest <= span.Last && (!m.receipt.HasEarly || early < m.receipt.Early) {
+		m.receipt = protocol.Receipt{Early: early, HasEarly: true}
+	}
+	return true
+}
+
+// sendSnapshot sends at least one packet. While the encoder waits for acks it
+// holds no snapshot, and lets the client say what it has missed.
+func (m *Member) sendSnapshot(now clock.Instant, learner *snapshot.Learner) {
+	if model := m.room.learner.Model(); m.encoder.Offer(model) {
+		m.send(protocol.Model(model.Bytes()))
+	}
+	if m.encoder.Begin(); m.encoder.Pending() {
+		m.snapshots++
+	}
+	m.receipt.Behind = m.room.timeline.Now() - m.seat.Inputs.Through()
+	for packets := 0; packets == 0 || packets < maxPacketsPerSnapshot && m.encoder.Pending(); packets++ {
+		w, number := m.conn.BeginPlay(now)
+		if w.Bool(now >= m.nextReport) {
+			report := m.report()
+			report.Write(&w)
+			m.nextReport = now.Add(protocol.ReportGap)
+		}
+		if !w.Bool(m.encoder.Pending()) {
+			m.conn.SendPlay(now, w.Bytes())
+			break
+		}
+		m.receipt.Write(&w)
+		m.receipt.HasEarly = false
+		m.conn.SendPlay(now, m.encoder.Next(w.Bytes(), number, conn.MaxBody-len(w.Bytes()), learner))
+	}
+}
+
+func (m *Member) report() protocol.ServerReport {
+	return protocol.ServerReport{LateInputs: m.seat.Inputs.Counts().Late, BaseResets: m.encoder.BaseResets(), LossUp: m.conn.Loss()}
+}
+
+// Stats describes the connection as the server knows it.
+func (m *Member) Stats(now clock.Instant) stats.Client {
+	if m.last != nil {
+		return *m.last
+	}
+	s := stats.Client{Name: m.name, Player: uint32(m.seat.Player), End: stats.Connected, Snapshots: m.snapshots, Entities: m.encoder.Entities()}
+	report := m.report()
+	report.Fill(&s)
+	m.reported.Fill(&s)
+	m.conn.Fill(now, &s, false)
+	return s
+}

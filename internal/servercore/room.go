@@ -1,0 +1,215 @@
+// Package servercore runs one room: its clock, its timeline, and the snapshots
+// of its members. It owns no socket, clock or goroutine.
+package servercore
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/conn"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/input"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/queue"
+	"github.com/tickahead/tickahead/internal/snapshot"
+	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/internal/step"
+	"github.com/tickahead/tickahead/internal/timeline"
+	"github.com/tickahead/tickahead/stats"
+)
+
+const (
+	// maxCatchUp is how much of a stall is made up by stepping. The rest is
+	// skipped: the ticks go on from there, and clients set their clocks back.
+	maxCatchUp = 250 * time.Millisecond
+	// maxLeavers is how many finished connections the report keeps.
+	maxLeavers = 1024
+)
+
+// Room is not safe for concurrent use.
+type Room struct {
+	game   *bind.Game
+	fields [32]byte
+	config Config
+	run    func(job func())
+
+	timeline *timeline.Timeline
+	nextTick clock.Instant
+	skipped  int64
+
+	history *snapshot.History
+	learner *snapshot.Learner
+
+	members    []*Member // in order of joining
+	lastPlayer ident.Player
+	leavers    queue.Of[stats.Client]
+
+	// Scratch for the packet being read.
+	ack  snapshot.Ack
+	span input.Span
+}
+
+// New returns a room whose first tick is due a tick after now. It draws its
+// secret from random, and hands run the jobs that belong off the tick.
+func New(now clock.Instant, game *bind.Game, config Config, random io.Reader, run func(job func())) (*Room, error) {
+	if err := config.complete(); err != nil {
+		return nil, err
+	}
+	match := step.Match{TickLength: game.TickLength, OnServer: true}
+	if _, err := io.ReadFull(random, match.Secret[:]); err != nil {
+		return nil, err
+	}
+	if config.Seed == 0 {
+		if err := binary.Read(random, binary.BigEndian, &config.Seed); err != nil {
+			return nil, err
+		}
+	}
+	match.Seed = config.Seed
+	line, err := timeline.New(game, timeline.Config{Match: match, Window: config.RewindWindow, Budget: config.RewindBudget})
+	if err != nil {
+		return nil, err
+	}
+	format := snapshot.NewFormat(game.Schema, game.TickLength)
+	return &Room{
+		game: game, fields: game.Schema.Digest(), config: config, run: run,
+		timeline: line, nextTick: now.Add(game.TickLength),
+		history: snapshot.NewHistory(format), learner: snapshot.NewLearner(format),
+	}, nil
+}
+
+// Join seats a client and welcomes it, or says why not.
+func (r *Room) Join(now clock.Instant, c *conn.Conn, join protocol.Join) (*Member, *protocol.Refusal) {
+	if refusal := r.refusal(join); refusal.End != "" {
+		return nil, &refusal
+	}
+	r.lastPlayer++
+	m := &Member{
+		room: r, conn: c, name: join.Name,
+		seat:    r.timeline.Join(r.lastPlayer),
+		encoder: snapshot.NewEncoder(r.history, r.lastPlayer),
+	}
+	r.members = append(r.members, m)
+	c.Joined(now)
+	m.send(protocol.Welcome{Player: r.lastPlayer, ServerName: r.config.Name, TickLength: r.game.TickLength, Seed: r.config.Seed})
+	m.forceOffset(r.config.ForcedOffset)
+	return m, nil
+}
+
+func (r *Room) refusal(join protocol.Join) (refusal protocol.Refusal) {
+	refusal.End = stats.WrongGame
+	switch {
+	case join.Game != r.game.Name:
+		refusal.Text = fmt.Sprintf("the server runs the game %q, and this client %q", r.game.Name, join.Game)
+	case join.Version != r.game.Version:
+		refusal.Text = fmt.Sprintf("the server runs version %q of the game, and this client %q", r.game.Version, join.Version)
+	case join.Fields != r.fields:
+		refusal.Text, refusal.Fields = "the server's world or input has other fields than this client's", r.game.Schema.Describe()
+	case len(r.members) >= r.config.MaxPlayers || r.lastPlayer == math.MaxUint32:
+		refusal.End, refusal.Text = stats.ServerFull, fmt.Sprintf("the server is full, with %d players", len(r.members))
+	default:
+		return protocol.Refusal{}
+	}
+	return refusal
+}
+
+// Leave takes a member out, and returns its last report.
+func (r *Room) Leave(now clock.Instant, m *Member, end stats.End) stats.Client {
+	r.timeline.Leave(m.seat)
+	r.members = slices.DeleteFunc(r.members, func(other *Member) bool { return other == m })
+	last := m.Stats(now)
+	last.End, m.last = end, &last
+	if r.leavers.Push(last); r.leavers.Len() > maxLeavers {
+		r.leavers.Pop()
+	}
+	return last
+}
+
+// Member returns the member who plays as player, or nil.
+func (r *Room) Member(player ident.Player) *Member {
+	if at := slices.IndexFunc(r.members, func(m *Member) bool { return m.seat.Player == player }); at >= 0 {
+		return r.members[at]
+	}
+	return nil
+}
+
+// ForceOffset fixes a player's margin, or frees it if offset is nil.
+func (r *Room) ForceOffset(player ident.Player, offset *time.Duration) error {
+	m := r.Member(player)
+	if m == nil {
+		return fmt.Errorf("player %d is not connected", player)
+	}
+	err := protocol.CheckOffset("the offset", offset)
+	if err == nil {
+		m.forceOffset(offset)
+	}
+	return err
+}
+
+// Deadline returns when the next tick is due.
+func (r *Room) Deadline() clock.Instant { return r.nextTick }
+
+// Advance runs the ticks that are due, and sends a snapshot of the last.
+func (r *Room) Advance(now clock.Instant) {
+	if now < r.nextTick {
+		return
+	}
+	length := r.game.TickLength
+	if skip := (now.Sub(r.nextTick) - maxCatchUp) / length; skip > 0 {
+		r.nextTick = r.nextTick.Add(skip * length)
+		r.skipped += int64(skip)
+	}
+	for ; r.nextTick <= now; r.nextTick = r.nextTick.Add(length) {
+		r.timeline.Step()
+	}
+	if len(r.members) > 0 {
+		r.sendSnapshots(now)
+	}
+}
+
+func (r *Room) sendSnapshots(now clock.Instant) {
+	r.history.Publish(r.timeline.Now(), r.timeline.Frame())
+	// The learner watches one member a tick, so its cost does not grow with the room.
+	watched := r.members[uint64(r.timeline.Now())%uint64(len(r.members))]
+	for _, m := range r.members {
+		if m == watched {
+			m.sendSnapshot(now, r.learner)
+		} else {
+			m.sendSnapshot(now, nil)
+		}
+	}
+	if job := r.learner.Tick(); job != nil {
+		r.run(job)
+	}
+}
+
+// dueAt returns when tick is or was due.
+func (r *Room) dueAt(tick ident.Tick) clock.Instant {
+	return r.nextTick.Add(time.Duration(tick-r.timeline.Now()-1) * r.game.TickLength)
+}
+
+// World returns the last tick stepped, and its world, which is valid until the next Advance.
+func (r *Room) World() (ident.Tick, *state.Frame) { return r.timeline.Now(), r.timeline.Frame() }
+
+// Freeze stops the world for good, while snapshots go on.
+func (r *Room) Freeze() { r.timeline.Freeze() }
+
+// Report describes the room, its members and its recent leavers, in order of joining.
+func (r *Room) Report(now clock.Instant) stats.Report {
+	report := stats.Report{Clients: []stats.Client{}, Server: new(r.timeline.Stats())}
+	report.Server.SkippedTicks = r.skipped
+	for i := range r.leavers.Len() {
+		report.Clients = append(report.Clients, *r.leavers.At(i))
+	}
+	for _, m := range r.members {
+		report.Clients = append(report.Clients, m.Stats(now))
+	}
+	slices.SortFunc(report.Clients, func(a, b stats.Client) int { return cmp.Compare(a.Player, b.Player) })
+	return report
+}

@@ -1,0 +1,101 @@
+// Package stats is the plain data that servers, clients and simulations report.
+//
+// Rates, losses and corrections leave out the first two seconds after a join,
+// and are zero until then. Counts cover the whole connection.
+package stats
+
+// Report is the state of a room and its recent clients.
+type Report struct {
+	Clients []Client `json:"clients"`
+	Server  *Server  `json:"server,omitempty"`
+}
+
+// End says how a connection ended, or that it has not.
+type End string
+
+// The states of a connection.
+const (
+	Connected    End = "connected"
+	Left         End = "left"
+	Timeout      End = "timeout"
+	Kicked       End = "kicked"
+	ServerClosed End = "server_closed"
+	ServerFull   End = "server_full"
+	// WrongGame is a difference in protocol, room, name, version or fields.
+	WrongGame    End = "wrong_game"
+	Unauthorized End = "unauthorized"
+)
+
+// Client describes one connection. Either end can fill it in, since each tells
+// the other, four times a second, what only it knows.
+type Client struct {
+	Name string `json:"name"`
+	// Player is the tickahead.PlayerID, or zero if the join did not succeed.
+	Player uint32 `json:"player"`
+	End    End    `json:"end"`
+
+	// PingMs is the latest round trip, less the time that the peer held the
+	// packet. PingAvgMs is the mean of the last 64, and JitterMs their mean
+	// distance from it.
+	PingMs    float64 `json:"ping_ms"`
+	PingAvgMs float64 `json:"ping_avg_ms"`
+	JitterMs  float64 `json:"jitter_ms"`
+	// LossUp and LossDown are the fractions of packets lost.
+	LossUp   float64 `json:"loss_up"`
+	LossDown float64 `json:"loss_down"`
+
+	// DsyncMs is the latest snapshot's tick less the client's as it arrived.
+	// Negative means that the client is ahead, which is normal. DsyncAvgMs is
+	// the mean of the last 64, and is steered to -(PingAvgMs + MarginMs).
+	DsyncMs    float64 `json:"dsync_ms"`
+	DsyncAvgMs float64 `json:"dsync_avg_ms"`
+	MarginMs   float64 `json:"margin_ms"`
+
+	// A correction is how far, in world units, a snapshot moves a predicted
+	// position: the worst of the player's own entities (local), or of the other
+	// players' (remote).
+	LocalCorrectionAvg  float64 `json:"local_correction_avg"`
+	LocalCorrectionMax  float64 `json:"local_correction_max"`
+	RemoteCorrectionAvg float64 `json:"remote_correction_avg"`
+	RemoteCorrectionMax float64 `json:"remote_correction_max"`
+
+	// LateInputs counts changes of input that came too late for a rewind.
+	LateInputs int `json:"late_inputs"`
+	// BaseResets counts the times that all the client had acknowledged aged out.
+	BaseResets int `json:"base_resets"`
+	// Snapshots counts those sent, on a server, or received, on a client.
+	Snapshots int `json:"snapshots"`
+	// Entities is how many the client knows.
+	Entities int `json:"entities"`
+
+	// Byte rates count UDP payload plus 28 bytes a packet, or 48 on IPv6.
+	DownBytesPerS   float64 `json:"down_bytes_per_s"`
+	UpBytesPerS     float64 `json:"up_bytes_per_s"`
+	DownPacketsPerS float64 `json:"down_packets_per_s"`
+	UpPacketsPerS   float64 `json:"up_packets_per_s"`
+
+	// DroppedPackets counts, by reason, what the client itself refused. A
+	// server does not know it.
+	DroppedPackets map[string]int `json:"dropped_packets,omitempty"`
+}
+
+// Server describes a room and the socket that it is served on.
+type Server struct {
+	Ticks int64 `json:"ticks"`
+	// Rewinds counts the ticks that began by going back, and RewoundTicks the
+	// steps that were repeated.
+	Rewinds      int64 `json:"rewinds"`
+	RewoundTicks int64 `json:"rewound_ticks"`
+	// SkippedTicks is the time given up after stalls.
+	SkippedTicks int64 `json:"skipped_ticks"`
+
+	// BadValues counts values that a step left out of range, too long or not
+	// finite, FullTables the adds that were refused, and ClampedInputs the
+	// inputs that broke their tags.
+	BadValues     int64 `json:"bad_values"`
+	FullTables    int64 `json:"full_tables"`
+	ClampedInputs int64 `json:"clamped_inputs"`
+
+	// DroppedPackets counts refused packets by reason.
+	DroppedPackets map[string]int `json:"dropped_packets"`
+}
