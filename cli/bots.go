@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/client"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/servercore"
+	"github.com/tickahead/tickahead/stats"
+)
+
+type botsFlags struct {
+	Addr     string        `arg:"" help:"The server, as host or host:port."`
+	Count    int           `default:"1" help:"How many bots."`
+	Duration time.Duration `placeholder:"D" help:"Leave after playing this long. The default is to play until interrupted."`
+	Timeout  time.Duration `default:"10s" help:"Give up after this much silence."`
+	Name     string        `default:"bot" help:"The bots' name. With more than one, each gets a number after it."`
+	Player   playerFlags   `embed:""`
+	JSON     bool          `name:"json" help:"Print the report as JSON."`
+}
+
+// Validate is called by kong.
+func (f *botsFlags) Validate() error {
+	return cmp.Or(within("--count", f.Count, 1, servercore.MaxPlayers), within("--duration", f.Duration, 0, maxDuration),
+		checkTimeout(f.Timeout), protocol.CheckName("--name", f.nameOf(f.Count-1)), f.Player.check())
+}
+
+func (f *botsFlags) nameOf(i int) string {
+	if f.Count == 1 {
+		return f.Name
+	}
+	return fmt.Sprintf("%s %d", f.Name, i+1)
+}
+
+// joinGap spreads the joins out, to stay under a server's limit on handshakes.
+const joinGap = 3 * time.Millisecond
+
+func (p Program[W, I]) bots(ctx context.Context, flags *botsFlags, out *console) error {
+	report := stats.Report{Clients: make([]stats.Client, flags.Count)}
+	failures := make([]error, flags.Count)
+	var playing atomic.Int32
+	var bots sync.WaitGroup
+	for i := range flags.Count {
+		bots.Go(func() { report.Clients[i], failures[i] = p.bot(ctx, flags, i, &playing) })
+	}
+	stopProgress := every(progressGap, func(elapsed time.Duration) {
+		out.logf("%v: %d of %d bots are playing", elapsed, playing.Load(), flags.Count)
+	})
+	bots.Wait()
+	stopProgress()
+
+	var first error
+	failed := 0
+	for i, err := range failures {
+		if err != nil && report.Clients[i].End == "" {
+			return err // it never reached the network
+		} else if err != nil {
+			first, failed = cmp.Or(first, fmt.Errorf("%s: %w", flags.nameOf(i), err)), failed+1
+		}
+	}
+	if failed > 0 {
+		first = fmt.Errorf("%d of %d bots were refused or dropped; the first was %w", failed, flags.Count, first)
+	}
+	return errors.Join(out.report(report, flags.JSON), first)
+}
+
+// bot plays the i-th bot from its join to its end.
+func (p Program[W, I]) bot(ctx context.Context, flags *botsFlags, i int, playing *atomic.Int32) (stats.Client, error) {
+	config := flags.Player.config(flags.Timeout)
+	config.Name = flags.nameOf(i)
+	sleep(ctx, time.Duration(i)*joinGap)
+	c, err := client.Dial(ctx, p.Game, flags.Addr, config)
+	if refusal, refused := errors.AsType[*client.Error](err); refused {
+		return stats.Client{Name: config.Name, End: refusal.End}, err
+	} else if err != nil && ctx.Err() != nil {
+		return stats.Client{Name: config.Name, End: stats.Left}, errors.New("interrupted before it had joined")
+	} else if err != nil {
+		return stats.Client{}, err
+	}
+	playing.Add(1)
+	defer playing.Add(-1)
+	ctx, stop := withDuration(ctx, flags.Duration)
+	defer stop()
+
+	// Every client's ticks fall due together. Like players' displays, each bot has its own phase.
+	phase := c.TickLength() * time.Duration(i) / time.Duration(flags.Count+1)
+	turn := tickahead.Bot{Player: c.Player(), Rand: rand.New(rand.NewPCG(rand.Uint64(), 0))}
+	for err == nil && ctx.Err() == nil {
+		var controls I
+		if p.Game.Bot != nil && !flags.Player.Idle {
+			controls = p.Game.Bot(c.View(), turn)
+		}
+		var frame client.Frame
+		frame, err = c.Update(controls)
+		turn.Tick = frame.Tick
+		time.Sleep(time.Until(frame.NextTick.Add(phase)))
+	}
+	err = errors.Join(err, c.Close())
+	return c.Stats(), err
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}

@@ -1,0 +1,118 @@
+// Package cli gives a game a command line: serve, bots and sim.
+//
+//	func main() { cli.Main(Rules) }
+//
+// Results go to standard output, and logs and progress to standard error. The
+// exit status is 0 for success, 1 for a failure and 2 for wrong usage.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/tickahead/tickahead"
+)
+
+// Main runs the command that the program's arguments ask for, and exits.
+func Main[W, I any](game tickahead.Game[W, I]) { Program[W, I]{Game: game}.Main() }
+
+// Program is a command line for a game that has flags of its own.
+type Program[W, I any] struct {
+	Game tickahead.Game[W, I]
+	// Flags, if set, points to a struct of further flags for serve and sim, tagged
+	// as for github.com/alecthomas/kong.
+	Flags any
+	// Prepare, if set, is called by serve and sim once Flags is filled in. It
+	// returns the game to run for up to that many players, in place of Game. An
+	// error from it is wrong usage.
+	Prepare func(players int) (tickahead.Game[W, I], error)
+}
+
+// Main runs the command that the program's arguments ask for, and exits. An
+// interrupt ends the command in good order, and a second one at once.
+func (p Program[W, I]) Main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	os.Exit(p.Run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+const (
+	statusFailure = 1
+	statusUsage   = 2
+)
+
+// usageError is a fault in the command line.
+type usageError struct{ error }
+
+type commands struct {
+	Serve serveFlags `cmd:"" help:"Run the game on a UDP port."`
+	Bots  botsFlags  `cmd:"" help:"Join a server with bots, each a full client."`
+	Sim   simFlags   `cmd:"" help:"Play a match with bots on a simulated network."`
+}
+
+// Run runs the command in args until it is done or ctx ends, and returns the exit status.
+func (p Program[W, I]) Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	name := filepath.Base(os.Args[0])
+	err := p.run(ctx, name, args, &console{results: stdout, log: stderr})
+	if err == nil {
+		return 0
+	}
+	_, _ = fmt.Fprintf(stderr, "%s: %v\n", name, err)
+	if _, wrong := errors.AsType[usageError](err); wrong {
+		_, _ = fmt.Fprintf(stderr, "Run \"%s --help\" for the commands and their flags.\n", name)
+		return statusUsage
+	}
+	return statusFailure
+}
+
+func (p Program[W, I]) run(ctx context.Context, name string, args []string, out *console) error {
+	var flags commands
+	if p.Flags != nil {
+		flags.Serve.Plugins, flags.Sim.Plugins = kong.Plugins{p.Flags}, kong.Plugins{p.Flags}
+	}
+	helped := false
+	parser, err := kong.New(&flags,
+		kong.Name(name),
+		kong.Description(fmt.Sprintf("Serve, load and simulate %s.", cmp.Or(p.Game.Name, "the game"))),
+		kong.Writers(out.results, out.log),
+		kong.Exit(func(int) { helped = true }),
+		kong.WithHyphenPrefixedParameters(true),
+	)
+	if err != nil {
+		return fmt.Errorf("cli: Program.Flags: %w", err)
+	}
+	parsed, err := parser.Parse(args)
+	switch {
+	case helped:
+		return nil
+	case err != nil:
+		return usageError{err}
+	case parsed.Selected().Name == "serve":
+		return p.serve(ctx, &flags.Serve, out)
+	case parsed.Selected().Name == "bots":
+		return p.bots(ctx, &flags.Bots, out)
+	}
+	return p.simulate(ctx, &flags.Sim, out)
+}
+
+// prepare returns the game that serve and sim run.
+func (p Program[W, I]) prepare(flags *matchFlags, players int) (game tickahead.Game[W, I], err error) {
+	if game = p.Game; p.Prepare != nil {
+		if game, err = p.Prepare(players); err != nil {
+			return game, usageError{err}
+		}
+	}
+	if flags.TickRate != nil {
+		game.TickRate = *flags.TickRate
+	}
+	return game, nil
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/tickahead/tickahead/client"
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/input"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/netsim"
+	"github.com/tickahead/tickahead/server"
+)
+
+// maxDuration is ten years.
+const maxDuration = 87_660 * time.Hour
+
+func within[T cmp.Ordered](flag string, v, low, high T) error {
+	if !(v >= low && v <= high) {
+		return fmt.Errorf("%s is %v; it must be from %v to %v", flag, v, low, high)
+	}
+	return nil
+}
+
+func checkTimeout(timeout time.Duration) error {
+	return within("--timeout", timeout, protocol.MinTimeout, protocol.MaxTimeout)
+}
+
+// matchFlags are those of serve and sim.
+type matchFlags struct {
+	TickRate     *float64      `placeholder:"HZ" help:"Ticks a second, in place of the game's own."`
+	RewindWindow time.Duration `default:"175ms" help:"How tardy an input can be and still happen at its own tick. 0 turns rewinds off."`
+}
+
+func (f *matchFlags) check() error {
+	if f.TickRate != nil {
+		if err := within("--tick-rate", *f.TickRate, bind.MinTickRate, bind.MaxTickRate); err != nil {
+			return err
+		}
+	}
+	return within("--rewind-window", f.RewindWindow, 0, protocol.MaxRewindWindow)
+}
+
+func (f *matchFlags) config() server.Config {
+	return server.Config{RewindWindow: cmp.Or(f.RewindWindow, server.NoRewind)}
+}
+
+// playerFlags are those of bots and sim.
+type playerFlags struct {
+	Idle       bool           `help:"Press nothing."`
+	Offset     *time.Duration `placeholder:"D" help:"Run ahead by the ping plus this, in place of a margin that follows the link."`
+	InputDelay time.Duration  `placeholder:"D" help:"Make inputs take effect this much later."`
+}
+
+func (f *playerFlags) check() error {
+	return cmp.Or(protocol.CheckOffset("--offset", f.Offset), within("--input-delay", f.InputDelay, 0, input.MaxDelay))
+}
+
+func (f *playerFlags) config(timeout time.Duration) client.Config {
+	return client.Config{Timeout: timeout, FixedOffset: f.Offset, InputDelay: f.InputDelay}
+}
+
+// share is a number from 0 to 1, written as 5% or 0.05.
+type share float64
+
+func (s *share) UnmarshalText(text []byte) error {
+	digits, percent := strings.CutSuffix(string(text), "%")
+	v, ok := new(big.Rat).SetString(digits) // exact, so that both forms give the same float
+	if ok && percent {
+		v.Quo(v, big.NewRat(100, 1))
+	}
+	if !ok || v.Sign() < 0 || v.Cmp(big.NewRat(1, 1)) > 0 {
+		return fmt.Errorf("%q is not from 0%% to 100%%; write it as 5%% or 0.05", text)
+	}
+	exact, _ := v.Float64()
+	*s = share(exact)
+	return nil
+}
+
+type linkFlags struct {
+	RTT       time.Duration `name:"rtt" placeholder:"D" help:"Round trip, split evenly between the directions."`
+	Jitter    time.Duration `placeholder:"D" help:"Add an even draw from plus or minus this much to each packet's delay."`
+	Loss      share         `placeholder:"P" help:"Independent loss in each direction, as 5% or 0.05."`
+	BurstLoss share         `placeholder:"P" help:"Share of the time spent in bursts of loss, 100 ms long on average."`
+	Duplicate share         `placeholder:"P" help:"Chance that a packet arrives twice."`
+	Reorder   share         `placeholder:"P" help:"Chance that a packet is held back by 50 ms."`
+	Bandwidth float64       `placeholder:"BYTES_PER_S" help:"A bottleneck in each direction, with a queue of 64 KiB."`
+	Link      string        `placeholder:"FILE.csv" help:"Replay measured round trips, from the columns t_ms and rtt_ms. The other flags add to them."`
+}
+
+func (f *linkFlags) check() error {
+	return cmp.Or(within("--rtt", f.RTT, 0, time.Hour), within("--jitter", f.Jitter, 0, time.Hour), within("--bandwidth", f.Bandwidth, 0, 1e12))
+}
+
+func (f *linkFlags) link() (netsim.Link, error) {
+	link := netsim.Link{
+		RTT: f.RTT, Jitter: f.Jitter, Loss: float64(f.Loss), BurstLoss: float64(f.BurstLoss),
+		Duplicate: float64(f.Duplicate), Reorder: float64(f.Reorder), BytesPerSecond: f.Bandwidth,
+	}
+	if f.Link == "" {
+		return link, nil
+	}
+	file, err := os.Open(f.Link)
+	if err != nil {
+		return link, fmt.Errorf("--link: %w", err)
+	}
+	link.Trace, err = netsim.ReadTrace(file)
+	if err = cmp.Or(err, file.Close()); err != nil {
+		return link, fmt.Errorf("--link %s: %w", f.Link, err)
+	}
+	return link, nil
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/tickahead/tickahead/netsim"
+	"github.com/tickahead/tickahead/stats"
+)
+
+// The heading takes two lines, to keep the table narrow.
+const (
+	clientHeading = "\t\tping\tloss %\tdsync\tlocal corr.\tremote corr.\tlate\tbase\tkB/s\t"
+	clientUnits   = "name\tend\tms\tup/down\tms\tavg/max\tavg/max\tinputs\tresets\tup/down\tentities"
+)
+
+func clientRow(c stats.Client) string {
+	return fmt.Sprintf("%s\t%s\t%.1f\t%.1f/%.1f\t%.1f\t%.2f/%.1f\t%.2f/%.1f\t%d\t%d\t%.1f/%.1f\t%d",
+		cmp.Or(c.Name, fmt.Sprintf("(player %d)", c.Player)), c.End, c.PingAvgMs, 100*c.LossUp, 100*c.LossDown, c.DsyncAvgMs,
+		c.LocalCorrectionAvg, c.LocalCorrectionMax, c.RemoteCorrectionAvg, c.RemoteCorrectionMax,
+		c.LateInputs, c.BaseResets, c.UpBytesPerS/1000, c.DownBytesPerS/1000, c.Entities)
+}
+
+func (c *console) report(report stats.Report, asJSON bool) error {
+	if asJSON {
+		return c.json(report)
+	}
+	rows := []string{clientHeading, clientUnits}
+	for _, client := range report.Clients {
+		rows = append(rows, clientRow(client))
+	}
+	if len(report.Clients) == 0 {
+		rows = []string{"No client joined."}
+	}
+	return c.table(rows, summary(report.Server))
+}
+
+func (c *console) simReport(report netsim.Report, asJSON bool) error {
+	if asJSON {
+		return c.json(report)
+	}
+	rows := []string{clientHeading + "\tpresses", clientUnits + "\tapplied"}
+	for _, client := range report.Clients {
+		rows = append(rows, fmt.Sprintf("%s\t%d/%d", clientRow(client.Client), client.PressesApplied, client.PressesSent))
+	}
+	verdict := "Every client converged on the server's world.\n"
+	if divergence := report.Divergence(); divergence != "" {
+		verdict = "These clients did not converge:\n" + divergence
+	}
+	return c.table(rows, summary(&report.Server)+verdict)
+}
+
+func (c *console) json(report any) error {
+	encoder := json.NewEncoder(c.results)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(report)
+}
+
+func (c *console) table(rows []string, footer string) error {
+	var aligned strings.Builder
+	columns := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	if _, err := io.WriteString(columns, strings.Join(rows, "\n")+"\n"); err != nil {
+		return err
+	}
+	if err := columns.Flush(); err != nil {
+		return err
+	}
+	var text strings.Builder
+	for line := range strings.Lines(aligned.String()) {
+		text.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	_, err := io.WriteString(c.results, text.String()+footer)
+	return err
+}
+
+func summary(s *stats.Server) string {
+	if s == nil {
+		return ""
+	}
+	text := fmt.Sprintf("\nServer: %d ticks, with %d rewinds that repeated %d.\n", s.Ticks, s.Rewinds, s.RewoundTicks)
+	var dropped []string
+	for _, reason := range slices.Sorted(maps.Keys(s.DroppedPackets)) {
+		dropped = append(dropped, fmt.Sprintf("%d %s", s.DroppedPackets[reason], reason))
+	}
+	if len(dropped) > 0 {
+		text += "Dropped packets: " + strings.Join(dropped, ", ") + ".\n"
+	}
+	for _, warning := range []struct {
+		count int64
+		text  string
+	}{
+		{s.SkippedTicks, "ticks were skipped after stalls"},
+		{s.BadValues, "values were out of range or not finite after a step"},
+		{s.FullTables, "entities were refused by full tables"},
+		{s.ClampedInputs, "inputs broke their tags"},
+	} {
+		if warning.count > 0 {
+			text += fmt.Sprintf("Warning: %d %s.\n", warning.count, warning.text)
+		}
+	}
+	return text
+}
+
+func countConnected(clients []stats.Client) (count int) {
+	for _, c := range clients {
+		if c.End == stats.Connected {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/tickahead/tickahead/internal/servercore"
+	"github.com/tickahead/tickahead/netsim"
+)
+
+type simFlags struct {
+	Players  int            `default:"8" help:"How many bots."`
+	Duration *time.Duration `placeholder:"D" help:"Simulated time. The default is 30s, or the length of the link file."`
+	Seed     uint64         `placeholder:"N" help:"The same seed and flags give the same report."`
+	Timeout  time.Duration  `default:"60s" help:"The silence after which either end gives up."`
+	Link     linkFlags      `embed:""`
+	Match    matchFlags     `embed:""`
+	Player   playerFlags    `embed:""`
+	kong.Plugins
+	JSON bool `name:"json" help:"Print the report as JSON."`
+}
+
+const (
+	defaultSimDuration = 30 * time.Second
+	// simStride is how much is simulated between looks at the interrupt.
+	simStride = 100 * time.Millisecond
+	// A simulation is waited for, so it shows progress sooner than a server does.
+	simProgressGap = 2 * time.Second
+)
+
+// Validate is called by kong.
+func (f *simFlags) Validate() error {
+	if f.Duration != nil {
+		if err := within("--duration", *f.Duration, time.Millisecond, maxDuration); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(within("--players", f.Players, 1, servercore.MaxPlayers), checkTimeout(f.Timeout), f.Link.check(), f.Match.check(), f.Player.check())
+}
+
+func (p Program[W, I]) simulate(ctx context.Context, flags *simFlags, out *console) error {
+	game, err := p.prepare(&flags.Match, flags.Players)
+	if err != nil {
+		return err
+	}
+	if flags.Player.Idle {
+		game.Bot = nil
+	}
+	match := netsim.Match{Players: flags.Players, Seed: flags.Seed, Server: flags.Match.config(), Client: flags.Player.config(flags.Timeout)}
+	match.Server.Timeout = flags.Timeout
+	if match.Link, err = flags.Link.link(); err != nil {
+		return err
+	}
+	duration := defaultSimDuration
+	if flags.Duration != nil {
+		duration = *flags.Duration
+	} else if match.Link.Trace != nil {
+		duration = match.Link.Trace.Duration()
+	}
+	sim, err := netsim.New(game, match)
+	if err != nil {
+		return err
+	}
+
+	var played atomic.Int64
+	stopProgress := every(simProgressGap, func(time.Duration) {
+		if now := time.Duration(played.Load()); now < duration {
+			out.logf("simulated %v of %v (%.0f%%)", now, duration.Round(simStride), 100*now.Seconds()/duration.Seconds())
+		} else {
+			out.logf("play has ended; waiting for the clients to converge")
+		}
+	})
+	for sim.Now() < duration && ctx.Err() == nil {
+		sim.Run(min(simStride, duration-sim.Now()))
+		played.Store(int64(sim.Now()))
+	}
+	if sim.Now() < duration {
+		err = fmt.Errorf("interrupted after %v of %v", sim.Now(), duration)
+	}
+	report := sim.Finish()
+	stopProgress()
+	return errors.Join(out.simReport(report, flags.JSON), err)
+}

@@ -1,0 +1,132 @@
+// Package client plays a game on a server, and hides the delay by running the
+// game ahead of it.
+package client
+
+import (
+	"context"
+	"crypto/ecdh"
+	"fmt"
+	"time"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clientcore"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/stats"
+)
+
+// Config sets up a client. The zero value works.
+type Config struct {
+	// Name is the player's, for the server's reports. Room is the room to join;
+	// every server has one with the empty name. Each can be up to 128 bytes.
+	Name, Room string
+	// ServerKey, if set, is the only key that the server may have. Without it the
+	// connection is still encrypted, but whoever is on the path while it is made
+	// can pose as the server, and read and change everything.
+	ServerKey *ecdh.PublicKey
+	// Timeout is the silence after which the client gives up, from 200 ms to a
+	// day. The default is 10 s.
+	Timeout time.Duration
+	// FixedOffset, if set, replaces the margin that follows the link: the client
+	// runs ahead by its ping plus this. It can be from -1 s to 1 s. The server can overrule it.
+	FixedOffset *time.Duration
+	// InputDelay makes inputs take effect this much later, to the nearest tick and
+	// up to 250 ms. The client predicts that much less, so corrections are smaller.
+	InputDelay time.Duration
+}
+
+// Error is why a join failed or a connection ended.
+type Error struct {
+	End stats.End
+	// Reason is for a person, and is safe to print.
+	Reason string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("client: %s: %s", e.End, e.Reason) }
+
+func endingError(ending *protocol.Ending) error {
+	if ending == nil {
+		return nil
+	}
+	return &Error{ending.End, ending.Text}
+}
+
+// Client is one player's connection and prediction. The connection keeps itself
+// alive, however long the game goes without calling Update, until Close.
+//
+// Update and View belong to one goroutine. The other methods are safe from any.
+type Client[W, I any] struct {
+	line      *line
+	welcome   protocol.Welcome
+	inputs    *bind.Inputs
+	predictor *clientcore.Predictor
+}
+
+// Frame is the result of an Update.
+type Frame struct {
+	// Tick is the tick of the view.
+	Tick int64
+	// NextTick is when the next tick is due. A loop with no display to wait for
+	// can sleep until then.
+	NextTick time.Time
+}
+
+// Dial joins the server at addr, and returns once the first world has come. The
+// port defaults to 24785. ctx covers the join only. A refusal or a timeout is an [*Error].
+func Dial[W, I any](ctx context.Context, game tickahead.Game[W, I], addr string, config Config) (*Client[W, I], error) {
+	bound, err := bind.New(game)
+	if err != nil {
+		return nil, err
+	}
+	line, err := connect(ctx, bound, addr, clientcore.Config(config))
+	if err != nil {
+		return nil, err
+	}
+	c := &Client[W, I]{line: line, inputs: bound.NewInputs()}
+	line.with(func(_ clock.Instant, s *clientcore.Session) {
+		c.welcome, c.predictor = s.Welcome(), clientcore.NewPredictor(s)
+	})
+	return c, nil
+}
+
+// Update takes the controls as they are now, and runs the ticks that are due.
+// Call it at any rate: a press is kept until a tick has used it. Once the
+// connection has ended it returns an [*Error].
+func (c *Client[W, I]) Update(controls I) (frame Frame, err error) {
+	row := bind.InputRow(c.inputs, controls)
+	c.line.with(func(now clock.Instant, s *clientcore.Session) {
+		if err = endingError(s.Ending()); err == nil {
+			frame.NextTick = c.line.timeOf(now).Add(s.Update(now, row, c.predictor))
+		}
+	})
+	if err == nil {
+		c.predictor.Run() // unlocked: however slow the step is, the connection goes on
+		c.line.with(func(now clock.Instant, s *clientcore.Session) { s.Corrected(now, c.predictor) })
+	}
+	frame.Tick = int64(c.predictor.Tick())
+	return frame, err
+}
+
+// View returns the predicted world. It is valid until the next Update, and so
+// are the pointers and slices in it. Changing it has no effect on the game.
+func (c *Client[W, I]) View() *W { return bind.Value[W](c.predictor.View()) }
+
+// Player returns who this client plays as.
+func (c *Client[W, I]) Player() tickahead.PlayerID { return tickahead.PlayerID(c.welcome.Player) }
+
+// ServerName returns the server's name, which is safe to print.
+func (c *Client[W, I]) ServerName() string { return c.welcome.ServerName }
+
+// TickLength returns the length of the server's ticks.
+func (c *Client[W, I]) TickLength() time.Duration { return c.welcome.TickLength }
+
+// Stats returns the connection's measures.
+func (c *Client[W, I]) Stats() (report stats.Client) {
+	c.line.with(func(now clock.Instant, s *clientcore.Session) { report = s.Stats(now) })
+	return report
+}
+
+// Close tells the server that the player has left, and frees the socket. Call
+// it even after Update has returned an error.
+func (c *Client[W, I]) Close() error { return c.line.close() }

@@ -1,0 +1,99 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clientcore"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/protocol"
+)
+
+// maxAddresses is how many of a name's addresses are tried, in each of IPv4 and IPv6.
+const maxAddresses = 4
+
+func connect(ctx context.Context, game *bind.Game, addr string, config clientcore.Config) (*line, error) {
+	if err := config.Check(); err != nil {
+		return nil, fmt.Errorf("client: %w", err)
+	}
+	remotes, err := resolve(ctx, addr)
+	if err != nil {
+		return nil, fmt.Errorf("client: the address %q: %w", addr, err)
+	}
+	return race(ctx, game, remotes, config)
+}
+
+func resolve(ctx context.Context, addr string) ([]netip.AddrPort, error) {
+	host, service, err := net.SplitHostPort(addr)
+	if err != nil {
+		host, service = strings.Trim(addr, "[]"), protocol.DefaultPort
+		if _, notIP := netip.ParseAddr(host); notIP != nil && strings.Contains(host, ":") {
+			return nil, errors.New("write it as host:port")
+		}
+	}
+	port, err := net.DefaultResolver.LookupPort(ctx, "udp", service)
+	if err != nil || port == 0 {
+		return nil, errors.New("the port must be from 1 to 65535")
+	}
+	if ip, _ := netip.ParseAddr(host); host == "" || ip.IsUnspecified() {
+		host = "localhost" // as a server on every address gives its own
+	}
+	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+	var remotes []netip.AddrPort
+	taken := map[bool]int{}
+	for _, ip := range ips {
+		if ip = ip.Unmap(); taken[ip.Is4()] < maxAddresses {
+			taken[ip.Is4()]++
+			remotes = append(remotes, netip.AddrPortFrom(ip, uint16(port)))
+		}
+	}
+	return remotes, err
+}
+
+// race says hello to every address at once, and joins through the first that
+// answers. The others never get past the hello, for which a server keeps nothing.
+func race(ctx context.Context, game *bind.Game, remotes []netip.AddrPort, config clientcore.Config) (*line, error) {
+	var first atomic.Pointer[line]
+	claim := func(l *line) bool { return first.Load() == l || first.CompareAndSwap(nil, l) }
+	settled := make(chan *line, len(remotes))
+	var lines []*line
+	var failures error
+	for _, remote := range remotes {
+		if l, err := newLine(game, config, remote, claim, settled); err == nil {
+			lines = append(lines, l)
+		} else {
+			failures = errors.Join(failures, err)
+		}
+	}
+	if len(lines) == 0 {
+		return nil, fmt.Errorf("client: no address can be reached: %w", failures)
+	}
+	defer func() {
+		for _, l := range lines {
+			_ = l.close() // nothing was played on it
+		}
+	}()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, fmt.Errorf("client: %w", context.Cause(ctx))
+		case l := <-settled:
+			if !claim(l) {
+				continue
+			}
+			var err error
+			if l.with(func(_ clock.Instant, s *clientcore.Session) { err = endingError(s.Ending()) }); err != nil {
+				return nil, err
+			}
+			lines = slices.DeleteFunc(lines, func(other *line) bool { return other == l })
+			return l, nil
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package client
+
+import (
+	"crypto/rand"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clientcore"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/conn"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/udp"
+	"github.com/tickahead/tickahead/stats"
+)
+
+// line drives a session over a socket, with a goroutine that reads and a timer.
+type line struct {
+	socket *udp.Conn
+	origin time.Time
+	reader sync.WaitGroup
+	close  func() error
+
+	mu      sync.Mutex
+	session *clientcore.Session
+	timer   *time.Timer
+	wakeAt  clock.Instant
+	// settled is sent the line once, when its session is ready or has ended.
+	settled chan<- *line
+}
+
+// newLine starts to connect. Packets are taken only while claim returns true.
+func newLine(game *bind.Game, config clientcore.Config, remote netip.AddrPort, claim func(*line) bool, settled chan<- *line) (*line, error) {
+	session, err := clientcore.NewSession(0, game, config, conn.Path{Remote: remote}, rand.Reader)
+	if err != nil {
+		return nil, err
+	}
+	socket, err := udp.Dial(remote)
+	if err != nil {
+		return nil, err
+	}
+	l := &line{socket: socket, origin: time.Now(), session: session, settled: settled}
+	l.close = sync.OnceValue(l.leave)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.timer = time.AfterFunc(0, l.wake)
+	l.reader.Go(func() { l.read(claim) })
+	return l, nil
+}
+
+func (l *line) timeOf(instant clock.Instant) time.Time { return l.origin.Add(time.Duration(instant)) }
+
+// with calls f under the lock, and then does what the session has asked for.
+func (l *line) with(f func(now clock.Instant, s *clientcore.Session)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now, s := clock.Instant(time.Since(l.origin)), l.session
+	f(now, s)
+	for _, packet := range s.Outgoing() {
+		if l.socket.Write(packet.Payload) != nil {
+			s.SendFailed()
+		}
+	}
+	// A deadline that has moved later leaves the timer alone, to wake for nothing once.
+	if deadline := s.Deadline(); deadline < l.wakeAt {
+		l.wakeAt = deadline
+		l.timer.Reset(deadline.Sub(now))
+	}
+	if l.settled != nil && (s.Ready() || s.Ending() != nil) {
+		l.settled <- l
+		l.settled = nil
+	}
+}
+
+func (l *line) wake() {
+	l.with(func(now clock.Instant, s *clientcore.Session) {
+		s.Advance(now)
+		l.wakeAt = clock.Never
+	})
+}
+
+// read ends when the socket does. If that was not our doing, the session times out.
+func (l *line) read(claim func(*line) bool) {
+	buffer := make([]byte, protocol.MaxPacket+1)
+	for {
+		size, err := l.socket.Read(buffer)
+		if err != nil {
+			return
+		}
+		if claim(l) {
+			l.with(func(now clock.Instant, s *clientcore.Session) { s.Receive(now, buffer[:size]) })
+		}
+	}
+}
+
+func (l *line) leave() error {
+	l.with(func(now clock.Instant, s *clientcore.Session) {
+		s.End(now, protocol.Ending{End: stats.Left, Text: "the client closed the connection"})
+		l.timer.Stop()
+	})
+	defer l.reader.Wait()
+	return l.socket.Close()
+}

@@ -1,0 +1,29 @@
+// Command tickahead serves, loads and simulates arena, the demo game.
+package main
+
+import (
+	"fmt"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/cli"
+	"github.com/tickahead/tickahead/demo/arena"
+)
+
+func main() { program().Main() }
+
+func program() cli.Program[arena.World, arena.Input] {
+	var flags struct {
+		Drones int `placeholder:"N" help:"How many drones the server steers, up to 10,000."`
+	}
+	return cli.Program[arena.World, arena.Input]{
+		Game:  arena.Rules,
+		Flags: &flags,
+		Prepare: func(players int) (tickahead.Game[arena.World, arena.Input], error) {
+			rules, err := arena.New(players, flags.Drones)
+			if err != nil {
+				err = fmt.Errorf("--drones: %w", err)
+			}
+			return rules, err
+		},
+	}
+}

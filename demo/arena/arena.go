@@ -1,0 +1,86 @@
+// Package arena is Tickahead's demo game: ships that turn, thrust and shoot
+// among walls, and drones to shoot at.
+//
+// Products are converted before they are added, as in float32(a*b) + c. That
+// stops Go from fusing the two on some CPUs, so every machine steps alike.
+package arena
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/tickahead/tickahead"
+)
+
+// MaxDrones is the most drones that an arena can have.
+const MaxDrones = 10_000
+
+// World is the whole state of a match.
+type World struct {
+	Level  Level
+	Ships  tickahead.Table[Ship]  `net:"len=4096"`
+	Shots  tickahead.Table[Shot]  `net:"len=16384"`
+	Drones tickahead.Table[Drone] `net:"len=10000"`
+
+	shots shotGrid `net:"-"`
+}
+
+// Point is a place in the arena, whose corner is at zero.
+type Point struct {
+	X, Y float32 `net:"step=1/16,min=0,max=32767"`
+}
+
+// Velocity is in units a second.
+type Velocity struct {
+	X, Y float32 `net:"step=1/16,min=-512,max=511"`
+}
+
+// Input is a player's buttons.
+type Input struct {
+	Left, Right, Thrust bool
+	Fire                bool `net:"press"`
+}
+
+type tick = tickahead.Tick[World, Input]
+
+// Rules is an arena for eight players, with no drones. Clients can join any
+// arena with it, since the level is part of the world.
+var Rules = tickahead.Game[World, Input]{Name: "arena", Version: "1", TickRate: 60, Init: setUp(8, 0), Step: step, Bot: bot}
+
+// New returns the rules of an arena with room for that many players, and that many drones.
+func New(players, drones int) (tickahead.Game[World, Input], error) {
+	rules := Rules
+	if drones < 0 || drones > MaxDrones {
+		return rules, fmt.Errorf("an arena has from 0 to %d drones, not %d", MaxDrones, drones)
+	}
+	rules.Init = setUp(players, drones)
+	return rules, nil
+}
+
+func setUp(players, drones int) func(*World, *tick) {
+	// About ten ships, each with two shots in the air, are within 600 units of any point.
+	const areaPerPlayer = 113_000
+	side := math.Sqrt(float64(max(players, 0)) * areaPerPlayer)
+	return func(w *World, t *tick) {
+		w.Level = Level{Cells: uint16(min(max(side/cellSize, minCells), maxCells)), Layout: t.Rand().Uint32()}
+		for range drones {
+			w.Drones.Add(Drone{Point: w.Level.openPoint(t.SecretRand())})
+		}
+	}
+}
+
+func step(w *World, t *tick) {
+	for p := range t.Left() {
+		for id := range w.Ships.OwnedBy(p) {
+			w.Ships.Remove(id)
+		}
+	}
+	for p := range t.Joined() {
+		w.Ships.Add(Ship{Owner: p, Point: w.Level.openPoint(t.Rand(p)), Health: fullHealth})
+	}
+	moveShots(w, t)
+	for id, ship := range w.Ships.All() {
+		ship.step(w, t, id)
+	}
+	stepDrones(w, t)
+}

@@ -1,0 +1,61 @@
+package netsim
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/state"
+)
+
+const (
+	// drainTime lets the last inputs arrive, or go stale, and their ticks become final.
+	drainTime = time.Second
+	// maxCleanRTT is the delay that a link keeps once it is clean.
+	maxCleanRTT = 100 * time.Millisecond
+	// The clients are compared with the server this often, for up to maxConvergeTime.
+	compareGap, maxConvergeTime = 100 * time.Millisecond, time.Minute
+)
+
+func (n *network) finish() Report {
+	report := Report{Clients: make([]Client, len(n.nodes)), Server: *n.gate.Report(clock.Instant(n.now)).Server}
+	for i, node := range n.nodes {
+		report.Clients[i].Client = node.stats()
+		node.playing, node.stalledUntil, node.frameLength = false, 0, 0
+	}
+	n.stalledUntil = 0
+	n.run(drainTime)
+	for _, node := range n.nodes {
+		node.link = Link{RTT: min(node.link.at(n.now).RTT, maxCleanRTT)}
+	}
+	n.run(drainTime + 2*n.game.TickLength)
+	n.room().Freeze()
+	for waiting, end := true, n.now+maxConvergeTime; waiting && n.now < end; {
+		n.run(compareGap)
+		waiting = false
+		for i, node := range n.nodes {
+			client := &report.Clients[i]
+			client.difference = node.difference()
+			client.Converged = client.difference == ""
+			waiting = waiting || !client.Converged && node.session.Ending() == nil
+		}
+	}
+	for i, node := range n.nodes {
+		if report.Clients[i].PressesSent = node.session.Presses(); node.member != nil {
+			report.Clients[i].PressesApplied = node.member.Presses()
+		}
+	}
+	return report
+}
+
+// difference says how the client's confirmed world differs from the server's, if it does.
+func (n *node) difference() string {
+	if ending := n.session.Ending(); ending != nil {
+		return fmt.Sprintf("its connection ended with %s: %s", ending.End, ending.Text)
+	}
+	if n.predictor == nil {
+		return "it never finished joining"
+	}
+	_, world := n.network.room().World()
+	return state.Difference(n.network.game.Schema, n.predictor.Confirmed(), world, n.player)
+}

@@ -1,0 +1,108 @@
+// Package netsim plays a game on a simulated network and simulated time. It
+// drives the very code that server and client drive, encryption included, and
+// the same seed gives the same packets.
+//
+// [Run] plays a whole match. [New] gives a [Sim], which a test moves on by hand.
+package netsim
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/client"
+	"github.com/tickahead/tickahead/internal/servercore"
+	"github.com/tickahead/tickahead/server"
+	"github.com/tickahead/tickahead/stats"
+)
+
+// Match sets up a simulation. The zero value works.
+type Match struct {
+	// Players is how many join at the start, each played by Game.Bot. For Run the default is 1.
+	Players int
+	// Duration is how long Run plays for. The default is 10 s.
+	Duration time.Duration
+	Seed     uint64
+
+	// Link, Client and FrameRate are those of each of the Players; see [Seat].
+	Link      Link
+	Client    client.Config
+	FrameRate float64
+	// Server's Addr and Logger are not used. Its MaxPlayers defaults to at least Players.
+	Server server.Config
+}
+
+// Seat sets up one simulated player.
+type Seat struct {
+	Link Link
+	// Client's Name defaults to "player 1" and so on.
+	Client client.Config
+	// FrameRate is how often a second the player's game calls Update, up to 1,000.
+	// The default is whenever a tick is due, as the bots command does.
+	FrameRate float64
+}
+
+const (
+	defaultDuration = 10 * time.Second
+	maxDuration     = 20 * 365 * 24 * time.Hour
+	maxFrameRate    = 1000
+)
+
+func (m *Match) check() error {
+	return cmp.Or(checkRange("Match.Players", m.Players, 0, servercore.MaxPlayers), checkRange("Match.Duration", m.Duration, 0, maxDuration))
+}
+
+func (s *Seat) check() error {
+	if s.FrameRate != 0 {
+		return cmp.Or(checkRange("FrameRate", s.FrameRate, 0.001, maxFrameRate), s.Link.check("Link"))
+	}
+	return s.Link.check("Link")
+}
+
+// Report is the outcome of a match.
+type Report struct {
+	Clients []Client     `json:"clients"`
+	Server  stats.Server `json:"server"`
+}
+
+// Client is one player's measures as play ends, each from the end that knows it
+// best. Byte rates are as sent.
+type Client struct {
+	stats.Client
+	// PressesSent is the presses that the client gave to a tick, and
+	// PressesApplied those in the server's final ticks.
+	PressesSent    int `json:"presses_sent"`
+	PressesApplied int `json:"presses_applied"`
+	// Converged says that, with the world paused and the link clean, the client's
+	// confirmed state came to equal what it may see of the server's world.
+	Converged bool `json:"converged"`
+
+	difference string
+}
+
+// Divergence says why clients did not converge, a line each, or is empty if all
+// did. Those who left on purpose are not counted.
+func (r Report) Divergence() string {
+	var text strings.Builder
+	for _, c := range r.Clients {
+		if !c.Converged && c.End != stats.Left {
+			text.WriteString(c.Name + ": " + c.difference + "\n")
+		}
+	}
+	return text.String()
+}
+
+// Run plays a whole match.
+func Run[W, I any](game tickahead.Game[W, I], match Match) (Report, error) {
+	match.Players = cmp.Or(match.Players, 1)
+	sim, err := New(game, match)
+	if err != nil {
+		return Report{}, err
+	}
+	sim.Run(cmp.Or(match.Duration, defaultDuration))
+	return sim.Finish(), nil
+}
+
+func failure(err error) error { return fmt.Errorf("netsim: %w", err) }

@@ -1,0 +1,149 @@
+package netsim
+
+import (
+	"container/heap"
+	"encoding/binary"
+	"math/rand/v2"
+	"net/netip"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/conn"
+	"github.com/tickahead/tickahead/internal/gate"
+	"github.com/tickahead/tickahead/internal/servercore"
+)
+
+// network is the server, the clients and the packets between them, with the
+// game's types erased. The server's clock is the simulation's.
+type network struct {
+	game   *bind.Game
+	random *rand.ChaCha8
+	now    time.Duration
+
+	gate         *gate.Gate
+	stalledUntil time.Duration
+	nodes        []*node
+	byAddress    map[netip.AddrPort]*node
+
+	events   eventHeap
+	spare    []*event
+	serial   uint64
+	arrivals []time.Duration
+	// tap, if set, sees each packet as it is sent, and returns whether it goes on.
+	tap func(n *node, direction Direction, payload []byte) bool
+}
+
+// event is a packet's arrival or, with no direction, a time for a node to wake.
+type event struct {
+	at        time.Duration
+	serial    uint64 // breaks ties, so that a run repeats
+	node      *node
+	direction Direction
+	from      conn.Path
+	payload   []byte
+}
+
+func newNetwork(game *bind.Game, match Match) (*network, error) {
+	var seed [32]byte
+	binary.LittleEndian.PutUint64(seed[:], match.Seed)
+	n := &network{game: game, random: rand.NewChaCha8(seed), byAddress: map[netip.AddrPort]*node{}}
+	config := match.Server
+	if config.MaxPlayers == 0 && match.Players > servercore.DefaultMaxPlayers {
+		config.MaxPlayers = match.Players
+	}
+	var err error
+	n.gate, err = gate.New(0, game, gate.Config{
+		Key:     config.Key,
+		Timeout: config.Timeout,
+		Room: servercore.Config{
+			Name: config.Name, MaxPlayers: config.MaxPlayers, Seed: config.Seed,
+			RewindWindow: config.RewindWindow, RewindBudget: config.RewindBudget, ForcedOffset: config.ForcedOffset,
+		},
+		Random: n.random,
+		Run:    func(job func()) { job() },
+	})
+	return n, err
+}
+
+func (n *network) room() *servercore.Room { return n.gate.Room(gate.DefaultRoom) }
+
+func (n *network) run(d time.Duration) {
+	for end := n.now + min(max(0, d), maxDuration); ; {
+		serverAt := max(time.Duration(n.gate.Deadline()), n.stalledUntil, n.now)
+		switch {
+		case len(n.events) > 0 && n.events[0].at <= min(serverAt, end):
+			n.handle(heap.Pop(&n.events).(*event))
+		case serverAt <= end:
+			n.now = serverAt
+			n.gate.Advance(clock.Instant(n.now))
+			n.flushServer()
+		default:
+			n.now = end
+			return
+		}
+	}
+}
+
+func (n *network) handle(e *event) {
+	switch n.now = e.at; {
+	case e.direction == Up && n.now < n.stalledUntil:
+		e.at = n.stalledUntil
+		heap.Push(&n.events, e)
+		return
+	case e.direction == Up:
+		n.gate.Receive(clock.Instant(n.now), e.from, e.payload)
+		n.flushServer()
+	case e.direction == Down:
+		e.node.receive(e.payload)
+	case e.at == e.node.wakeAt: // otherwise an earlier wake has replaced it
+		e.node.wake()
+	}
+	n.spare = append(n.spare, e)
+}
+
+func (n *network) flushServer() {
+	for _, packet := range n.gate.Outgoing() {
+		if node := n.byAddress[packet.To.Remote]; node != nil {
+			n.send(node, Down, packet.Payload)
+		}
+	}
+}
+
+func (n *network) send(node *node, direction Direction, payload []byte) {
+	if n.tap != nil && !n.tap(node, direction, payload) {
+		return
+	}
+	conditions := node.link.conditions(n.now, direction)
+	n.arrivals = node.paths[direction].Send(n.arrivals[:0], n.now, len(payload), &conditions)
+	for _, at := range n.arrivals {
+		n.schedule(at, node, direction, payload)
+	}
+}
+
+func (n *network) schedule(at time.Duration, node *node, direction Direction, payload []byte) {
+	if len(n.spare) == 0 {
+		n.spare = append(n.spare, new(event))
+	}
+	e := n.spare[len(n.spare)-1]
+	n.spare = n.spare[:len(n.spare)-1]
+	n.serial++
+	*e = event{at, n.serial, node, direction, conn.Path{Remote: node.address}, append(e.payload[:0], payload...)}
+	heap.Push(&n.events, e)
+}
+
+type eventHeap []*event
+
+func (h eventHeap) Len() int      { return len(h) }
+func (h eventHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *eventHeap) Push(e any)   { *h = append(*h, e.(*event)) }
+
+func (h eventHeap) Less(i, j int) bool {
+	return h[i].at < h[j].at || h[i].at == h[j].at && h[i].serial < h[j].serial
+}
+
+func (h *eventHeap) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}

@@ -1,0 +1,163 @@
+package netsim
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"net/netip"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/clientcore"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/conn"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/link"
+	"github.com/tickahead/tickahead/internal/servercore"
+	"github.com/tickahead/tickahead/stats"
+)
+
+// maxUptime is how long a simulated client's clock may have run before the match.
+const maxUptime = 60 * 24 * time.Hour
+
+// The addresses are from the ranges kept for documentation and for benchmarks.
+var serverAddress = netip.MustParseAddrPort("192.0.2.1:24785")
+
+func clientAddress(number int) netip.AddrPort {
+	return netip.AddrPortFrom(netip.AddrFrom4([4]byte{198, 18, byte(number >> 8), byte(number)}), uint16(40000+number>>16))
+}
+
+// node drives one client, as package client does over a socket.
+type node struct {
+	network *network
+	address netip.AddrPort
+	link    Link
+	paths   [Down + 1]*link.Path
+	clock   driftingClock
+	wakeAt  time.Duration
+
+	session   *clientcore.Session
+	predictor *clientcore.Predictor // nil until it has joined
+	player    ident.Player
+	member    *servercore.Member
+
+	controls     func() []int32
+	held         []int32 // the last controls, which stay as they are once play ends
+	playing      bool
+	frameLength  time.Duration // 0 to follow the ticks
+	nextFrame    clock.Instant
+	stalledUntil time.Duration
+}
+
+func (n *network) addNode(seat Seat) (*node, error) {
+	if err := seat.check(); err != nil {
+		return nil, err
+	}
+	number := len(n.nodes) + 1
+	node := &node{network: n, address: clientAddress(number), link: seat.Link, playing: true, wakeAt: math.MaxInt64}
+	node.paths[Up], node.paths[Down] = link.NewPath(n.random.Uint64(), true), link.NewPath(n.random.Uint64(), false)
+	node.clock = driftingClock{since: n.now, then: clock.Instant(n.random.Uint64() % uint64(maxUptime))}
+	if seat.FrameRate != 0 {
+		node.frameLength = time.Duration(float64(time.Second) / seat.FrameRate)
+	}
+	config := clientcore.Config(seat.Client)
+	config.Name = cmp.Or(config.Name, fmt.Sprintf("player %d", number))
+	start := node.clock.then.Add(time.Duration(n.random.Uint64() % uint64(n.game.TickLength)))
+	var err error
+	if node.session, err = clientcore.NewSession(start, n.game, config, conn.Path{Remote: serverAddress}, n.random); err != nil {
+		return nil, err
+	}
+	n.nodes, n.byAddress[node.address] = append(n.nodes, node), node
+	node.flush()
+	return node, nil
+}
+
+func (n *node) receive(payload []byte) {
+	now := n.clock.read(n.network.now)
+	n.session.Receive(now, payload)
+	if n.predictor == nil && n.session.Ready() {
+		n.predictor, n.player, n.nextFrame = clientcore.NewPredictor(n.session), n.session.Welcome().Player, now
+		n.member = n.network.room().Member(n.player)
+	}
+	n.flush()
+}
+
+func (n *node) wake() {
+	n.wakeAt = math.MaxInt64
+	n.clock.setDrift(n.network.now, n.link.at(n.network.now).DriftPPM)
+	now := n.clock.read(n.network.now)
+	if n.frameAt() <= n.network.now {
+		n.frame(now)
+	}
+	n.session.Advance(now)
+	n.flush()
+}
+
+func (n *node) frame(now clock.Instant) {
+	if n.playing || n.held == nil {
+		n.held = n.controls()
+	}
+	untilTick := n.session.Update(now, n.held, n.predictor)
+	n.predictor.Run()
+	n.session.Corrected(now, n.predictor)
+	n.nextFrame = now.Add(cmp.Or(n.frameLength, untilTick))
+}
+
+// frameAt returns when the next frame is due, in the simulation's time.
+func (n *node) frameAt() time.Duration {
+	if n.predictor == nil || n.session.Ending() != nil {
+		return math.MaxInt64
+	}
+	return max(n.clock.when(n.nextFrame), n.stalledUntil)
+}
+
+// flush sends the session's packets, and makes sure that the node wakes in time.
+func (n *node) flush() {
+	for _, packet := range n.session.Outgoing() {
+		n.network.send(n, Up, packet.Payload)
+	}
+	if n.session.Ending() != nil {
+		return
+	}
+	if at := max(n.network.now, min(n.frameAt(), n.clock.when(n.session.Deadline()))); at < n.wakeAt {
+		n.wakeAt = at
+		n.network.schedule(at, n, 0, nil)
+	}
+}
+
+func (n *node) stats() stats.Client {
+	s := n.session.Stats(n.clock.read(n.network.now))
+	if n.member != nil {
+		server := n.member.Stats(clock.Instant(n.network.now))
+		s.LateInputs, s.BaseResets, s.LossUp = server.LateInputs, server.BaseResets, server.LossUp
+		s.DownBytesPerS, s.DownPacketsPerS = server.DownBytesPerS, server.DownPacketsPerS
+	}
+	return s
+}
+
+// driftingClock is a client's own clock. It read then at the simulation's time since.
+type driftingClock struct {
+	since time.Duration
+	then  clock.Instant
+	ppm   int
+}
+
+const million = 1_000_000
+
+func (c *driftingClock) setDrift(now time.Duration, ppm int) {
+	if ppm != c.ppm {
+		*c = driftingClock{now, c.read(now), ppm}
+	}
+}
+
+func (c *driftingClock) read(now time.Duration) clock.Instant {
+	return c.then.Add(scale(now-c.since, million+time.Duration(c.ppm), million))
+}
+
+// when returns a time of the simulation at which the clock has just reached instant.
+func (c *driftingClock) when(instant clock.Instant) time.Duration {
+	const rounding = 2
+	return c.since + scale(instant.Sub(c.then), million, million+time.Duration(c.ppm)) + rounding
+}
+
+// scale returns d*times/over, without overflow on the way.
+func scale(d, times, over time.Duration) time.Duration { return d/over*times + d%over*times/over }

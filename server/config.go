@@ -1,0 +1,42 @@
+package server
+
+import (
+	"crypto/ecdh"
+	"log/slog"
+	"time"
+)
+
+// NoRewind, as [Config.RewindWindow], makes every tardy input a late one.
+const NoRewind time.Duration = -1
+
+// Config sets up a server. The zero value works.
+type Config struct {
+	// Addr is where to listen. The default is ":24785", on IPv4 and IPv6.
+	Addr string
+	// Name is told to clients. It can be up to 128 bytes.
+	Name string
+	// Key identifies the server to clients that pin its public half. Make it with
+	// ecdh.X25519().GenerateKey. The default is a new one for each run.
+	Key *ecdh.PrivateKey
+
+	// MaxPlayers can be up to 4,096. The default is 256.
+	MaxPlayers int
+	// Timeout is the silence after which a client is dropped, from 200 ms to a
+	// day. The default is 10 s.
+	Timeout time.Duration
+
+	// RewindWindow is how tardy an input can be and still happen at its own
+	// tick. It can be up to 1 s, or NoRewind. The default is 175 ms.
+	RewindWindow time.Duration
+	// RewindBudget is the repeated steps that one client may cause, for each tick
+	// on average. Beyond it the client's tardy inputs are late. The default is 2.
+	RewindBudget float64
+	// ForcedOffset, if set, fixes every client's margin: how much more than its
+	// ping it runs ahead by. It can be from -1 s to 1 s.
+	ForcedOffset *time.Duration
+
+	// Seed is behind Tick.Rand. The default is a new one for each run.
+	Seed uint64
+	// Logger is told of joins, refusals and leaves. The default logs nothing.
+	Logger *slog.Logger
+}

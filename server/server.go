@@ -1,0 +1,211 @@
+// Package server runs a game with authority, over UDP.
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/ecdh"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/conn"
+	"github.com/tickahead/tickahead/internal/gate"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/servercore"
+	"github.com/tickahead/tickahead/internal/udp"
+	"github.com/tickahead/tickahead/stats"
+)
+
+// maxReadsPerTurn lets 4,096 clients' packets in before a tick that is already
+// due, and no more, so that a flood cannot hold the tick up for long.
+const maxReadsPerTurn = 64
+
+// Server is a game on a socket. Its methods are safe for concurrent use.
+type Server struct {
+	socket *udp.Socket
+	logger *slog.Logger
+	jobs   sync.WaitGroup
+
+	mu sync.Mutex
+	// origin is zero until Run, since the game's time stands still until then.
+	origin time.Time
+	gate   *gate.Gate
+	closed bool
+	done   chan struct{} // closed as Run returns
+	events []gate.Event
+
+	outgoing []udp.Datagram
+}
+
+// Listen checks the game and the config, makes the first world and opens the
+// socket. Nothing is served until Run.
+func Listen[W, I any](game tickahead.Game[W, I], config Config) (*Server, error) {
+	bound, err := bind.New(game)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler))}
+	s.gate, err = gate.New(0, bound, gate.Config{
+		Key:     config.Key,
+		Timeout: config.Timeout,
+		Room: servercore.Config{
+			Name: config.Name, MaxPlayers: config.MaxPlayers, Seed: config.Seed,
+			RewindWindow: config.RewindWindow, RewindBudget: config.RewindBudget, ForcedOffset: config.ForcedOffset,
+		},
+		Random: rand.Reader,
+		Run:    s.jobs.Go,
+		Notify: func(e gate.Event) { s.events = append(s.events, e) },
+	})
+	if err == nil {
+		s.socket, err = udp.Listen(cmp.Or(config.Addr, ":"+protocol.DefaultPort))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("server: %w", err)
+	}
+	return s, nil
+}
+
+// Addr returns the address that the server listens on.
+func (s *Server) Addr() netip.AddrPort { return s.socket.Addr() }
+
+// PublicKey returns the key that clients may pin.
+func (s *Server) PublicKey() *ecdh.PublicKey { return s.gate.PublicKey() }
+
+func (s *Server) now() clock.Instant {
+	if s.origin.IsZero() {
+		return 0
+	}
+	return clock.Instant(time.Since(s.origin))
+}
+
+// Run serves until ctx ends or Close is called. Then it tells the clients,
+// closes the socket and returns nil. A server runs once.
+func (s *Server) Run(ctx context.Context) error {
+	if err := s.start(); err != nil {
+		return err
+	}
+	defer close(s.done)
+	defer context.AfterFunc(ctx, s.socket.Wake)()
+	var err error
+	for deadline, open := s.origin, true; open && err == nil; {
+		err = s.receive(deadline)
+		deadline, open = s.turn(ctx.Err() != nil || err != nil)
+	}
+	s.jobs.Wait()
+	if err = errors.Join(err, s.socket.Close()); err != nil {
+		return fmt.Errorf("server: %w", err)
+	}
+	return nil
+}
+
+func (s *Server) start() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed || s.done != nil {
+		return errors.New("server: Run was called on a server that is running or closed")
+	}
+	s.origin, s.done = time.Now(), make(chan struct{})
+	return nil
+}
+
+// receive waits for a batch of packets. If the deadline has passed it takes all
+// that are waiting, since an input left in the socket would cost a rewind.
+func (s *Server) receive(deadline time.Time) error {
+	for range maxReadsPerTurn {
+		batch, err := s.socket.Read(deadline)
+		s.deliver(batch)
+		if err != nil || len(batch) == 0 || time.Now().Before(deadline) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Server) deliver(batch []udp.Datagram) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.now()
+	for _, d := range batch {
+		s.gate.Receive(now, conn.Path{Remote: d.Remote, Local: d.Local}, d.Payload)
+	}
+}
+
+// turn runs what is due and sends what it gives. It reports whether to go on, and until when to wait.
+func (s *Server) turn(stop bool) (deadline time.Time, open bool) {
+	var events []gate.Event
+	defer func() { s.log(events) }() // outside the lock, so that a handler may call the server
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed = s.closed || stop; s.closed {
+		s.gate.Close(s.now())
+	} else {
+		s.gate.Advance(s.now())
+	}
+	s.outgoing = s.outgoing[:0]
+	for _, p := range s.gate.Outgoing() {
+		s.outgoing = append(s.outgoing, udp.Datagram{Payload: p.Payload, Remote: p.To.Remote, Local: p.To.Local})
+	}
+	if len(s.outgoing) > 0 {
+		s.gate.SendFailed(s.socket.Write(s.outgoing))
+	}
+	events, s.events = s.events, nil
+	return s.origin.Add(time.Duration(s.gate.Deadline())), !s.closed
+}
+
+func (s *Server) log(events []gate.Event) {
+	for _, e := range events {
+		logger := s.logger.With("name", e.Client.Name, "address", e.Path.Remote)
+		switch {
+		case e.Client.End == stats.Connected:
+			logger.Info("joined", "player", e.Client.Player)
+		case e.Client.Player == 0:
+			logger.Info("refused", "end", e.Client.End, "reason", e.Text)
+		default:
+			logger.Info("left", "player", e.Client.Player, "end", e.Client.End, "reason", e.Text)
+		}
+	}
+}
+
+// Close stops the server, and waits for Run to return. Do not call it from the
+// game's step or from the logger.
+func (s *Server) Close() error {
+	s.mu.Lock()
+	done, wasClosed := s.done, s.closed
+	s.closed = true
+	s.mu.Unlock()
+	switch {
+	case done != nil:
+		s.socket.Wake()
+		<-done
+	case !wasClosed:
+		return s.socket.Close()
+	}
+	return nil
+}
+
+// Report describes the server, its clients, and the last 1,024 that have left.
+func (s *Server) Report() stats.Report {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.gate.Report(s.now())
+}
+
+// ForceOffset fixes one player's margin, as [Config.ForcedOffset] does for all,
+// or with nil leaves it to the client again.
+func (s *Server) ForceOffset(player tickahead.PlayerID, offset *time.Duration) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.gate.Room(gate.DefaultRoom).ForceOffset(ident.Player(player), offset); err != nil {
+		return fmt.Errorf("server: %w", err)
+	}
+	return nil
+}
