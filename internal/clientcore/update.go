@@ -32,7 +32,7 @@ func (s *Session) Update(now clock.Instant, controls []int32, p *Predictor) time
 	tick := min(m.sync.Advance(now), m.newest+m.ticks(clock.MaxLead))
 	due := tick + m.delay
 	if m.log == nil {
-		m.log = input.NewLog(m.inputs, due)
+		m.log = input.NewLog(m.inputs, due+1) // the moment to send this tick's has passed
 	}
 	m.log.Sample(controls)
 	if due-m.log.Newest() > m.ticks(maxFrame)+1 {

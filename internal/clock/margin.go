@@ -39,7 +39,8 @@ func (m *margin) add(need time.Duration) {
 			worst[i] = need
 		}
 	}
-	m.found = worst[len(needs)/tardyOneIn] + marginSafety
+	// The very worst is never used: a single stall would hold the margin up for seconds.
+	m.found = worst[max(1, len(needs)/tardyOneIn)] + marginSafety
 }
 
 func (m *margin) value() time.Duration {

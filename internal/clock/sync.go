@@ -41,6 +41,7 @@ type Sync struct {
 	time    time.Duration // tick n is due at n tick lengths
 	slew    int64         // millionths of speed
 	jumps   int
+	landed  time.Duration // the time just after the last jump
 
 	// sent holds the margin with which recent ticks' inputs went out.
 	sent []sentInput
@@ -68,19 +69,25 @@ func (s *Sync) Fix(offset *time.Duration) {
 	}
 }
 
-// SetPing gives the current ping_avg. After a shift, what was learned of the
-// margin is about another link.
+// SetPing gives the current ping_avg, and whether its level has just shifted.
 func (s *Sync) SetPing(average time.Duration, shifted bool) {
 	if s.ping = average; shifted {
-		s.margin = margin{}
-		clear(s.sent)
+		s.forgetMargin()
 	}
+}
+
+// forgetMargin is for a shift, after which what was learned is about another link.
+func (s *Sync) forgetMargin() {
+	s.margin = margin{}
+	clear(s.sent)
 }
 
 // Snapshot notes that the snapshot of tick has arrived.
 func (s *Sync) Snapshot(now Instant, tick ident.Tick) {
 	gameTime := time.Duration(tick) * s.tickLength
-	s.arrivals.Add(gameTime - time.Duration(now))
+	if s.arrivals.Add(gameTime - time.Duration(now)) {
+		s.forgetMargin()
+	}
 	if !s.running {
 		s.running, s.at, s.time = true, now, gameTime+s.target()
 	}
@@ -90,6 +97,9 @@ func (s *Sync) Snapshot(now Instant, tick ident.Tick) {
 
 // Sent notes that the input for tick goes out now.
 func (s *Sync) Sent(tick ident.Tick) {
+	if time.Duration(tick)*s.tickLength-s.inputDelay <= s.landed {
+		return // it is tardy because of the jump, which says nothing of the link
+	}
 	s.sent[uint64(tick)%uint64(len(s.sent))] = sentInput{tick, s.lead() + s.inputDelay - s.ping}
 }
 
@@ -109,7 +119,7 @@ func (s *Sync) Advance(now Instant) ident.Tick {
 	if behind > jumpAhead || behind < -jumpBack {
 		s.time, behind = s.time+behind, 0
 		s.dsync = Average{}
-		s.jumps++
+		s.jumps, s.landed = s.jumps+1, s.time
 	}
 	s.slew = min(max(int64(behind*million/steerTime), -maxSlew), maxSlew)
 	return ident.Tick(max(0, s.time) / s.tickLength)

@@ -57,10 +57,14 @@ type Gate struct {
 
 	rooms []namedRoom
 
-	peers     []*peer // in order of arrival
-	byID      map[uint32]*peer
-	byHello   map[helloKey]*peer
-	unseated  int
+	peers    []*peer // in order of arrival
+	byID     map[uint32]*peer
+	byHello  map[helloKey]*peer
+	unseated int
+	// left holds the last connections that said goodbye. The further copies of a
+	// goodbye are no fault, and are not counted as one.
+	left      [64]uint32
+	nextLeft  int
 	handshake clock.Instant // when the handshakes so far will have been paid for
 	nextSweep clock.Instant
 }
@@ -126,6 +130,9 @@ func (g *Gate) route(now clock.Instant, from conn.Path, packet []byte) protocol.
 	if id, ok := secure.ConnectionID(packet); ok {
 		if p := g.byID[id]; p != nil {
 			return g.receiveSealed(now, p, from, packet)
+		}
+		if slices.Contains(g.left[:], id) && id != 0 {
+			return protocol.Taken
 		}
 		return protocol.UnknownConnection
 	}

@@ -47,6 +47,7 @@ func (g *Gate) receiveControl(now clock.Instant, p *peer) protocol.Drop {
 			ending.End = stats.Left
 		}
 		g.release(now, p, *ending)
+		g.left[g.nextLeft], g.nextLeft = p.id, (g.nextLeft+1)%len(g.left)
 		return protocol.Taken
 	}
 	for {
