@@ -1,0 +1,3 @@
+// Package floors has no code. Its tests hold the module's layout: which package
+// may import which, and that the cores own no socket, clock or goroutine.
+package floors

@@ -1,0 +1,69 @@
+package floors
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// floors lists the packages from the bottom up. Each may import only those on
+// lower floors. "." is the root, and "x/..." is all that lies in x.
+var floors = [][]string{
+	{"internal/ident", "internal/queue", "internal/wire"},
+	{"stats", "internal/table", "internal/step", "internal/schema", "internal/entropy", "internal/clock",
+		"internal/pace", "internal/udp", "internal/link", "internal/traffic"},
+	{".", "internal/state", "internal/secure", "internal/channel", "internal/protocol"},
+	{"internal/bind", "internal/snapshot", "internal/interest", "internal/input", "internal/view", "internal/event"},
+	{"internal/timeline", "internal/conn", "internal/record"},
+	{"internal/servercore", "internal/clientcore"},
+	{"internal/gate"},
+	{"server", "client"},
+	{"netsim", "admin", "replay", "agones", "web", "a2s"},
+	{"cli", "internal/testkit"},
+	{"demo/...", "examples/..."},
+	{"cmd/...", "internal/floors"},
+}
+
+func floorOf(name string) (floor int, ok bool) {
+	floor = slices.IndexFunc(floors, func(patterns []string) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool {
+			tree, isTree := strings.CutSuffix(pattern, "...")
+			return name == pattern || isTree && strings.HasPrefix(name+"/", tree)
+		})
+	})
+	return floor, floor >= 0
+}
+
+func TestImportsGoDown(t *testing.T) {
+	packages := readModule(t)
+	for _, name := range slices.Sorted(maps.Keys(packages)) {
+		floor, ok := floorOf(name)
+		if !ok {
+			t.Errorf("%s has no floor; add it to floors", name)
+			continue
+		}
+		for _, path := range packages[name].imports() {
+			if other, ours := inModule(path); ours {
+				if otherFloor, _ := floorOf(other); otherFloor >= floor {
+					t.Errorf("%s, on floor %d, imports %s, on floor %d", name, floor, other, otherFloor)
+				}
+			}
+		}
+	}
+}
+
+// Either would take a browser's download from 3 MB to 20.
+func TestClientStaysSmall(t *testing.T) {
+	for _, platform := range [][]string{{"GOOS=linux", "GOARCH=amd64"}, {"GOOS=js", "GOARCH=wasm"}} {
+		dependencies := strings.Fields(goList(t, platform, "-deps", module+"/client"))
+		if !slices.Contains(dependencies, module+"/internal/clientcore") {
+			t.Fatalf("%v: the list lacks even clientcore: %v", platform, dependencies)
+		}
+		for _, heavy := range []string{"net/http", module + "/cli"} {
+			if slices.Contains(dependencies, heavy) {
+				t.Errorf("%v: client depends on %s", platform, heavy)
+			}
+		}
+	}
+}
