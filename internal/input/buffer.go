@@ -68,6 +68,7 @@ func (b *Buffer) Receive(s *Span, open ident.Tick, clamp func(row []int32) bool)
 	for tick := max(b.through, b.now) + 1; tick < s.First; tick++ {
 		f.guess(b.used.at(tick), b.last, tick-b.quietSince) // the client skipped it
 	}
+	f.guess(b.last, b.last, s.First-b.quietSince)
 	change := 0
 	for tick, first := max(s.First, b.through+1), true; tick <= s.Last; tick, first = tick+1, false {
 		seen := change
