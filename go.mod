@@ -9,3 +9,5 @@ require (
 )
 
 require github.com/alecthomas/kong v1.17.0
+
+require pgregory.net/rapid v1.3.0

@@ -1,0 +1,113 @@
+package entropy
+
+import (
+	"bytes"
+	"math"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+const testGroups = 3
+
+// symbol is one call to a coder.
+type symbol struct {
+	kind, group, variant int
+	bits                 uint
+	value                uint64
+}
+
+var anySymbol = rapid.Custom(func(t *rapid.T) symbol {
+	s := symbol{
+		kind: rapid.IntRange(0, 5).Draw(t, "kind"), group: rapid.IntRange(0, testGroups-1).Draw(t, "group"),
+		variant: rapid.IntRange(0, Variants-1).Draw(t, "variant"), bits: rapid.UintRange(0, 32).Draw(t, "bits"),
+	}
+	width := [...]uint{1, 1, 32, 32, 64, s.bits}[s.kind]
+	s.value = rapid.OneOf(rapid.Uint64(), rapid.Just(uint64(1<<31))).Draw(t, "value") & (1<<width - 1)
+	return s
+})
+
+func (s symbol) code(c *Coder) uint64 {
+	c.Use(s.group, s.variant)
+	switch s.kind {
+	case 0, 1:
+		if s.kind == 0 && c.Flag(s.value == 1) || s.kind == 1 && c.Rare(s.value == 1) {
+			return 1
+		}
+		return 0
+	case 2:
+		return uint64(c.Number(uint32(s.value)))
+	case 3:
+		return uint64(uint32(c.Signed(int32(s.value))))
+	case 4:
+		return c.Wide(s.value)
+	}
+	return uint64(c.Raw(uint32(s.value), s.bits))
+}
+
+func TestRoundTripUnderAnyModel(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		counts := NewCounts(testGroups)
+		counter := NewCounter(counts)
+		for _, s := range rapid.SliceOf(anySymbol).Draw(t, "training") {
+			for range 2000 {
+				s.code(&counter)
+			}
+		}
+		model, symbols := learn(t, counts), rapid.SliceOfN(anySymbol, 0, 200).Draw(t, "symbols")
+		encoder := NewEncoder([]byte{0xff}, model)
+		for _, s := range symbols {
+			if got := s.code(&encoder); got != s.value {
+				t.Fatalf("encoding %v returned %d", s, got)
+			}
+		}
+		estimate, data := encoder.BitCount(), encoder.Finish()
+		if off := (len(data)-1)*8 - estimate; data[0] != 0xff || off < -8 || off > 16 {
+			t.Fatalf("%x is not the prefix and about %d bits", data, estimate)
+		}
+		decoder := NewDecoder(data[1:], model)
+		for _, s := range symbols {
+			want := s.value
+			if s.value = ^want; s.code(&decoder) != want || decoder.Overrun() {
+				t.Fatalf("%d did not decode", want)
+			}
+		}
+	})
+}
+
+func TestCarryRunsThroughManyBytes(t *testing.T) {
+	// Whatever decodes from just above a boundary is encoded from just below it.
+	data, model := append([]byte{0x80}, make([]byte, 30)...), NewModel(1)
+	data[20] = 0x40
+	decoder, encoder := NewDecoder(data, model), NewEncoder(nil, model)
+	decoder.Use(0, 0)
+	encoder.Use(0, 0)
+	for encoder.BitCount() < 8*28 {
+		encoder.Flag(decoder.Flag(false))
+	}
+	if got := encoder.Finish(); !bytes.HasPrefix(got, data[:20]) {
+		t.Errorf("encoded %x, want the start of %x", got, data)
+	}
+}
+
+func TestGarbageOverruns(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		data := rapid.SliceOf(rapid.Byte()).Draw(t, "data")
+		decoder := NewDecoder(data, NewModel(1))
+		decoder.Use(0, 0)
+		for reads := 0; !decoder.Overrun(); reads++ {
+			if decoder.Signed(0); decoder.Raw(0, 3) > 7 || reads > 8*(len(data)+1) {
+				t.Fatalf("read %d is out of bounds", reads)
+			}
+		}
+	})
+}
+
+func TestLog2(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		v := rapid.Uint64Min(1).Draw(t, "v")
+		if got, want := float64(Log2(v)), math.Log2(float64(v))*Bit; math.Abs(got-want) > 2 {
+			t.Fatalf("Log2(%d) = %v, want %v", v, got, want)
+		}
+	})
+}
