@@ -32,7 +32,9 @@ func NewCookies(random io.Reader) (*Cookies, error) {
 // sum returns a cookie that is valid until the next call.
 func (c *Cookies) sum(now clock.Instant, from netip.AddrPort, h *Hello) []byte {
 	address := from.Addr().As16()
-	text := binary.BigEndian.AppendUint64(c.scratch[:0], uint64(now/clock.Instant(cookiePeriod)))
+	// Counted from the least instant, since division would merge the periods on either side of zero.
+	period := (uint64(now) + 1<<63) / uint64(cookiePeriod)
+	text := binary.BigEndian.AppendUint64(c.scratch[:0], period)
 	text = binary.BigEndian.AppendUint16(append(text, address[:]...), from.Port())
 	text = append(text, h.Ephemeral[:]...)
 	c.mac.Reset()
