@@ -158,7 +158,8 @@ func (s *Store) Walk() Cursor { return Cursor{adds: s.adds} }
 // Next moves c to the next live entity, and reports whether there is one.
 func (s *Store) Next(c *Cursor) bool {
 	// An Add may have shifted the current entity, but only to the right.
-	for c.next > 0 && s.entries[c.next-1].ID != c.ID {
+	// An assignment over the table may have emptied it.
+	for c.next > 0 && c.next <= len(s.entries) && s.entries[c.next-1].ID != c.ID {
 		c.next++
 	}
 	for ; c.next < len(s.entries); c.next++ {
