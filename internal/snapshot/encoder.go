@@ -94,9 +94,7 @@ func (e *Encoder) Begin() {
 		e.baseResets++
 	}
 	e.aged, e.lead = aged, true
-	for t := range h.tables {
-		k.refresh(&h.tables[t], e.viewer)
-	}
+	k.refresh(h, e.viewer)
 	e.queueUp()
 }
 
@@ -112,7 +110,7 @@ func (e *Encoder) queueUp() {
 				if !inputs {
 					urgent = entity.own || kind == schema.Globals
 				}
-				if urgent && cost < maxUrgentCost && (entity.dirty || entity.member()) {
+				if urgent && cost < maxUrgentCost && e.tracker.wants(entity) {
 					entity.picked, cost = true, cost+e.cost(entity)
 					turns = append(turns, entity)
 				}
@@ -124,7 +122,7 @@ func (e *Encoder) queueUp() {
 		for t, entities := range e.tracker.tables {
 			for _, entity := range entities {
 				early := t < e.resume.Table() || t == e.resume.Table() && entity.id.Less(e.resume)
-				if early == wrapped && !entity.picked && (entity.dirty || entity.member()) {
+				if early == wrapped && !entity.picked && e.tracker.wants(entity) {
 					turns = append(turns, entity)
 				}
 			}

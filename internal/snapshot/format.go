@@ -37,6 +37,9 @@ const (
 	maxUnresolved = 256
 	// maxRecords bounds the rows and removals in a packet, however well they compress.
 	maxRecords = 1 << 15
+	// maxDeparted is how many removals may await an ack. Beyond that no new
+	// entity is sent, so a client cannot make the server remember without end.
+	maxDeparted = maxRecords
 	// maxBases is what a quadratic prediction needs.
 	maxBases = 3
 )

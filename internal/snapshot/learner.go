@@ -16,7 +16,7 @@ type Learner struct {
 	tables []reservoir
 	random rand.PCG
 
-	snapshots, due int
+	snapshots, due int64
 	model          *Model
 	// training is set while a job owns the reservoirs, and trained once it is done.
 	training bool

@@ -26,6 +26,7 @@ type stored struct {
 	// untilPrune counts the versions to add before the list is walked again,
 	// which keeps the cost of pruning constant for each.
 	untilPrune int32
+	length     int32 // of the list
 }
 
 type version struct {
@@ -77,6 +78,7 @@ func (t *tableStore) add(e *stored, v version, values []int32, floor uint64) {
 	v.older, *link = *link, at
 	t.versions[at] = v
 	e.spokenFor(v.tick)
+	e.length++
 	if e.untilPrune--; e.untilPrune < 0 {
 		t.prune(e, floor)
 	}
@@ -96,7 +98,7 @@ func (t *tableStore) prune(e *stored, floor uint64) {
 			kept, link = kept+1, &v.older
 		}
 	}
-	e.untilPrune = 4 + kept/4
+	e.length, e.untilPrune = kept, 4+kept/4
 }
 
 // tidy merges in the new entities, and forgets those that are gone in every
@@ -107,7 +109,11 @@ func (t *tableStore) tidy(floor, heard uint64) {
 		for ; len(arrivals) > 0 && arrivals[0].id.Less(e.id); arrivals = arrivals[1:] {
 			next = append(next, arrivals[0])
 		}
-		if v := &t.versions[e.newest]; !v.gone || v.ordinal > floor || v.seq+reorderWindow > heard {
+		v := &t.versions[e.newest]
+		if v.ordinal <= floor && e.length > maxBases {
+			t.prune(&e, floor) // it has come to rest, so add will not
+		}
+		if !v.gone || v.ordinal > floor || v.seq+reorderWindow > heard {
 			next = append(next, e)
 			continue
 		}

@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"math"
+
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/queue"
 )
@@ -17,6 +19,8 @@ type tracker struct {
 	stage     uint64 // the newest acknowledged packet
 	stageTick ident.Tick
 	late      uint32
+
+	departed int // the entities that are gone, and that the client may still hold
 }
 
 // tracked is one entity as one client knows it.
@@ -66,8 +70,20 @@ func (k *tracker) oldestUnresolved(otherwise uint64) uint64 {
 	return k.packets.At(0).seq
 }
 
-// refresh brings the list of one table up to the published world.
-func (k *tracker) refresh(t *tableHistory, viewer ident.Player) {
+// refresh brings the lists up to the published world.
+func (k *tracker) refresh(h *History, viewer ident.Player) {
+	k.departed = 0
+	for t := range h.tables {
+		k.refreshTable(&h.tables[t], viewer)
+	}
+}
+
+// wants reports whether a snapshot should speak for the entity.
+func (k *tracker) wants(e *tracked) bool {
+	return e.member() || e.dirty && (e.sent.seq != 0 || k.departed <= maxDeparted)
+}
+
+func (k *tracker) refreshTable(t *tableHistory, viewer ident.Player) {
 	old, next := k.tables[t.index], k.spare[:0]
 	for i := range t.entities {
 		current := &t.entities[i]
@@ -91,12 +107,18 @@ func (k *tracker) refresh(t *tableHistory, viewer ident.Player) {
 	k.spare = next
 }
 
-// appendGone keeps an entity that has left the world until the client has
-// acknowledged that, and no packet that mentions it can be acknowledged any more.
+// appendGone keeps an entity that has left the world until the client cannot
+// hold it, and no packet that mentions it can be acknowledged any more.
 func (k *tracker) appendGone(list []*tracked, e *tracked) []*tracked {
-	e.now = noSlot
-	e.dirty = e.sent.alive() || e.acked[0].seq < e.sameSince
-	if !e.dirty && e.sent.seq < k.oldestUnresolved(e.sent.seq+1) {
+	lastAlive := e.sent.seq // or a later packet
+	if e.sent.seq != 0 && !e.sent.alive() {
+		lastAlive = e.sameSince - 1
+	}
+	oldest := k.oldestUnresolved(math.MaxUint64)
+	e.now, e.dirty = noSlot, e.member() || lastAlive >= oldest && lastAlive > e.acked[0].seq
+	if e.dirty {
+		k.departed++
+	} else if e.sent.seq < oldest {
 		k.pool = append(k.pool, e)
 		return list
 	}

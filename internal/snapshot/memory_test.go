@@ -1,0 +1,148 @@
+package snapshot
+
+import (
+	"testing"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/internal/wire"
+)
+
+// fountain spawns that many shots on each tick. They move, and last for ten.
+func fountain(count int) func(*state.Frame, ident.Tick) {
+	return func(f *state.Frame, tick ident.Tick) {
+		rows := &f.Tables[shots]
+		rows.Reset()
+		for birth := max(1, tick-9); birth <= tick; birth++ {
+			for i := range count {
+				rows.Append(entityID(shots, birth, i), []int32{0, 0, int32(tick - birth), 0})
+			}
+		}
+	}
+}
+
+func TestMemoryStaysBoundedUnderChurn(t *testing.T) {
+	s, spawn := newSession(t, testSchema, 1), fountain(2)
+	s.published = nil
+	s.down, s.up = path{loss: 0.2, duplicates: 0.1, delay: 4, jitter: 6}, path{loss: 0.2, delay: 4, jitter: 6}
+	sizes := func() map[string]int {
+		return map[string]int{
+			"history's rows":    len(s.history.tables[shots].since),
+			"tracked entities":  s.trackedCount() + len(s.encoder.tracker.pool),
+			"client's versions": len(s.decoder.tables[shots].versions),
+			"client's entities": cap(s.decoder.tables[shots].entities),
+		}
+	}
+	s.run(1000, spawn)
+	early := sizes()
+	s.run(5000, spawn)
+	for name, size := range sizes() {
+		if size > early[name]*3/2 {
+			t.Errorf("%s grew from %d to %d", name, early[name], size)
+		}
+	}
+	if s.heal(); s.encoder.tracker.records.Len() > 0 {
+		t.Errorf("%d records outlived their packets", s.encoder.tracker.records.Len())
+	}
+}
+
+func TestRestingEntitiesKeepOnlyTheirBases(t *testing.T) {
+	s := newGlidingSession(t)
+	s.up.delay = 10
+	s.run(100, glide)
+	s.heal()
+	if got, most := s.storedVersions(), maxBases*s.trackedCount(); got > most {
+		t.Errorf("the client keeps %d states of a still world, want %d at most", got, most)
+	}
+}
+
+func TestClientThatDecodesNothingCostsLittle(t *testing.T) {
+	s := newSession(t, testSchema, 1)
+	s.deaf = true
+	if s.run(1000, fountain(2)); s.trackedCount() > 500 {
+		t.Errorf("the server tracks %d entities", s.trackedCount())
+	}
+	s.deaf = false
+	s.heal()
+}
+
+func TestUnacknowledgedRemovalsHoldBackSpawns(t *testing.T) {
+	s := newSession(t, testSchema, 1)
+	s.published, s.limit = nil, 1<<30
+	for i := range maxDeparted + 1 {
+		s.world.Tables[markers].Append(entityID(markers, 0, i), nil)
+	}
+	s.run(2, nil)
+	s.world.Tables[markers].Reset()
+	s.up.loss = 1
+	if s.run(3, fountain(2)); s.decoder.Entities() != 0 {
+		t.Errorf("%d entities were sent", s.decoder.Entities())
+	}
+	s.heal()
+}
+
+// steady is both ends of a perfect link, without a session's own allocations.
+type steady struct {
+	*session
+	spawn          func(*state.Frame, ident.Tick)
+	packet, answer []byte
+	parsed         Ack
+}
+
+func newSteady(t testing.TB) *steady {
+	s := &steady{session: newSession(t, testSchema, 1), spawn: fountain(3)}
+	s.learner, s.published = NewLearner(s.format), nil
+	put(s.world, entityID(ships, 0, 0), int32(viewer))
+	s.run(400, s.spawn)
+	for range maxSamples { // until the learner has all the samples that it keeps
+		s.encode()
+		s.decode()
+	}
+	return s
+}
+
+func (s *steady) encode() {
+	s.tick++
+	s.seq++
+	s.spawn(s.world, s.tick)
+	s.world.Tables[ships].Values[ammoLane] ^= 1
+	s.history.Publish(s.tick, s.world)
+	s.encoder.Begin()
+	s.packet = s.encoder.Next(s.packet[:0], s.seq, fullPacket, s.learner)
+}
+
+func (s *steady) decode() {
+	if _, err := s.decoder.Decode(s.seq, s.packet); err != nil {
+		s.Fatal(err)
+	}
+	s.decoder.Export(&s.confirmed, 0)
+	w := wire.NewWriter(s.answer[:0])
+	s.decoder.WriteAck(&w, s.seq)
+	s.answer = w.Bytes()
+	r := wire.NewReader(s.answer)
+	s.parsed.Read(&r, s.seq)
+	s.encoder.Acknowledge(&s.parsed)
+}
+
+func TestSteadySnapshotAllocatesNothing(t *testing.T) {
+	s := newSteady(t)
+	// Many to a run, since the average is rounded down.
+	allocations := testing.AllocsPerRun(2, func() {
+		for range 100 {
+			s.encode()
+			s.decode()
+		}
+	})
+	if s.wantAgreement(); allocations > 0 {
+		t.Errorf("%v allocations in 100 snapshots", allocations)
+	}
+}
+
+func BenchmarkSnapshot(b *testing.B) {
+	s := newSteady(b)
+	b.ReportAllocs()
+	for b.Loop() {
+		s.encode()
+		s.decode()
+	}
+}

@@ -1,0 +1,129 @@
+package snapshot
+
+import (
+	"math"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/state"
+)
+
+// glide moves shots along curves that a model can learn, and allocates nothing.
+func glide(f *state.Frame, tick ident.Tick) {
+	rows := &f.Tables[shots]
+	for i := range rows.IDs {
+		row, t := rows.Row(i), int32(tick%4096)
+		row[0], row[2] = int32(math.Float32bits(float32(t*int32(i+1))/8)), t*t*int32(i)
+	}
+}
+
+func newGlidingSession(t testing.TB) *session {
+	s := newSession(t, testSchema, 1)
+	for i := range 30 {
+		put(s.world, entityID(shots, 0, i))
+	}
+	s.learner = NewLearner(s.format)
+	return s
+}
+
+func TestLearningShrinksPackets(t *testing.T) {
+	learned, blank := newGlidingSession(t), newGlidingSession(t)
+	blank.learner = nil
+	learned.run(300, glide)
+	blank.run(300, glide)
+	if got, before := len(learned.sent[0]), len(blank.sent[0]); got*5 > before {
+		t.Errorf("%d bytes with a model, and %d without; want a fifth at most", got, before)
+	}
+}
+
+func TestMalformedModelIsNeverUsed(t *testing.T) {
+	s := newGlidingSession(t)
+	s.models.delay = 1000
+	s.run(firstTraining+5, glide)
+	good := s.models.flying[0].data
+	for _, bad := range [][]byte{nil, good[:len(good)-1], append(good[:len(good):len(good)], 0)} {
+		if s.decoder.Install(bad) == nil {
+			t.Fatalf("a model of %d bytes out of %d was installed", len(bad), len(good))
+		}
+	}
+	s.run(100, glide)
+	if s.wantAgreement(); s.encoder.model != s.format.blank || len(s.models.flying) != 1 {
+		t.Fatalf("the encoder switched, or offered %d models, before the first arrived", len(s.models.flying))
+	}
+	s.models.flying[0].due, s.models.delay = 0, 0
+	s.run(10, glide)
+	if s.wantAgreement(); s.encoder.model != s.learner.Model() {
+		t.Error("the encoder did not catch up with the latest model")
+	}
+}
+
+func TestModelIsKeptForPacketsInFlight(t *testing.T) {
+	s := newGlidingSession(t)
+	s.models.delay = 1000
+	s.run(firstTraining*trainingGrowth+5, glide)
+	late := s.snapshot()
+	s.models.flying[0].due, s.models.delay = 0, 0
+	if s.run(10, glide); s.installs != 1 {
+		t.Fatalf("%d models were installed while a packet needed the blank one", s.installs)
+	}
+	s.mustDeliver(late)
+	if s.run(5, glide); s.installs != 2 {
+		t.Errorf("%d models were installed, want 2", s.installs)
+	}
+}
+
+// The race detector checks this one.
+func TestTrainingRunsBesideTheTick(t *testing.T) {
+	s := newGlidingSession(t)
+	var job func()
+	for job == nil {
+		glide(s.world, s.tick)
+		s.mustDeliver(s.snapshot())
+		job = s.learner.Tick()
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		job()
+	}()
+	s.run(20, glide)
+	<-done
+	s.run(3, glide)
+	if s.wantAgreement(); s.installs != 1 {
+		t.Errorf("%d models were installed, want 1", s.installs)
+	}
+}
+
+func TestTrainingKeepsItsPaceForYears(t *testing.T) {
+	l := NewLearner(NewFormat(testSchema, testTickLength))
+	l.snapshots = math.MaxInt32 - maxTrainingGap
+	jobs := 0
+	for range 3 * maxTrainingGap {
+		if job := l.Tick(); job != nil {
+			if job(); jobs == 3 {
+				t.Fatal("more than one job in a gap")
+			}
+			jobs++
+		}
+	}
+	if jobs != 3 {
+		t.Errorf("%d jobs in three gaps", jobs)
+	}
+}
+
+func TestGridHoldsExactlyItsMultiples(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		g := grid(rapid.IntRange(1, int(maxGrid)).Draw(t, "grid"))
+		counts := rapid.Int32Range(1-1<<24, 1<<24-1).Draw(t, "counts")
+		v := int32(math.Float32bits(float32(math.Ldexp(float64(counts), 1-int(g)))))
+		if got, exact := g.truncate(v); got != counts || !exact || g.float(counts) != v {
+			t.Fatalf("%#x is %d steps (exact: %t), and back %#x", v, got, exact, g.float(counts))
+		}
+		other := rapid.Int32().Draw(t, "any float")
+		if counts, exact := g.truncate(other); exact && g.float(counts) != other {
+			t.Fatalf("%#x came back as %#x", other, g.float(counts))
+		}
+	})
+}
