@@ -1,0 +1,91 @@
+package tickahead_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tickahead/tickahead"
+)
+
+func numbers(table *tickahead.Table[ship]) (all []int32) {
+	for _, s := range table.All() {
+		all = append(all, s.Number)
+	}
+	return all
+}
+
+func TestTableWorksOutsideAGame(t *testing.T) {
+	var table tickahead.Table[ship]
+	if table.Get(tickahead.ID{}) != nil || table.Remove(tickahead.ID{}) || numbers(&table) != nil {
+		t.Error("an empty table has something in it")
+	}
+	first, _ := table.Add(ship{Number: 1})
+	table.Add(ship{Number: 2})
+	if !table.Remove(first) || table.Get(first) != nil || first.IsZero() || !slices.Equal(numbers(&table), []int32{2}) {
+		t.Errorf("without %v the table holds %v", first, numbers(&table))
+	}
+	if table.Clear(); table.Len() != 0 || numbers(&table) != nil {
+		t.Errorf("a cleared table holds %v", numbers(&table))
+	}
+}
+
+func TestAddAndRemoveWhileIterating(t *testing.T) {
+	newMatch(t, server).step(func(w *world, _ *tick) {
+		var ids []tickahead.ID
+		for i := range int32(4) {
+			id, _ := w.Ships.Add(ship{Owner: 5, Number: i})
+			ids = append(ids, id)
+		}
+		var visited []int32
+		for id, s := range w.Ships.OwnedBy(5) {
+			w.Ships.Remove(id)
+			w.Ships.Remove(ids[2])
+			w.Ships.Add(ship{Owner: 1, Number: 10 + s.Number})
+			w.Ships.Add(ship{Owner: 5, Number: 20 + s.Number})
+			visited = append(visited, s.Number)
+		}
+		if left := numbers(&w.Ships); !slices.Equal(visited, []int32{0, 1, 3}) || !slices.Equal(left, []int32{10, 11, 13, 20, 21, 23}) {
+			t.Errorf("visited %v, and left %v", visited, left)
+		}
+	})
+}
+
+func TestPointersLastWhileATableFills(t *testing.T) {
+	m := newMatch(t, server)
+	faults := m.step(func(w *world, _ *tick) {
+		keptID, _ := w.Ships.Add(ship{Owner: 9})
+		goneID, _ := w.Ships.Add(ship{Number: 7})
+		kept, gone := w.Ships.Get(keptID), w.Ships.Get(goneID)
+		w.Ships.Remove(goneID)
+		for range w.Ships.Cap() - 1 {
+			w.Ships.Add(ship{})
+		}
+		if id, ok := w.Ships.Add(ship{}); ok || !id.IsZero() || w.Ships.Len() != 100 {
+			t.Errorf("a full table of %d gave %v, %t", w.Ships.Len(), id, ok)
+		}
+		if kept != w.Ships.Get(keptID) || gone.Number != 7 {
+			t.Error("an entity moved, or a removed one was overwritten")
+		}
+		w.Ships.Remove(keptID)
+		if _, ok := w.Ships.Add(ship{}); !ok {
+			t.Error("a removal made no room")
+		}
+	})
+	if again := m.step(func(*world, *tick) {}); faults.FullTables != 1 || again.FullTables != 0 {
+		t.Errorf("%d and then %d refusals were counted, want 1 and 0", faults.FullTables, again.FullTables)
+	}
+}
+
+func TestVetObjectsToCopyingATable(t *testing.T) {
+	if _, err := exec.LookPath("go"); err != nil {
+		t.Skip("the go command is not available:", err)
+	}
+	output, _ := exec.Command("go", "vet", "./testdata/copytable").CombinedOutput()
+	for _, want := range []string{"byValue passes lock by value", "assignment copies lock value to ships"} {
+		if !strings.Contains(string(output), want) {
+			t.Errorf("go vet did not say %q:\n%s", want, output)
+		}
+	}
+}
