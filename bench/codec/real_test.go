@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,6 +15,9 @@ import (
 const realTraces = "../../../shared/traces"
 
 func TestRealMatchesBeatTheirOwnCodecs(t *testing.T) {
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the codec runs on one goroutine here, and the race detector would take minutes")
+	}
 	readme, err := os.ReadFile(filepath.Join(realTraces, "README.md"))
 	if os.IsNotExist(err) {
 		t.Skipf("the traces of real matches are not part of the project, and %s is absent", realTraces)

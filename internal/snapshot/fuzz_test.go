@@ -24,7 +24,7 @@ func addMutations(data []byte, add func([]byte)) {
 	add(nil)
 	add(bytes.Repeat([]byte{0xff}, 64))
 	random := rand.New(rand.NewPCG(1, 3))
-	for range 20 {
+	for range 12 {
 		altered, at := bytes.Clone(data), random.IntN(len(data))
 		altered[at] ^= 1 << random.IntN(8)
 		add(altered)

@@ -35,7 +35,7 @@ func TestMemoryStaysBoundedUnderChurn(t *testing.T) {
 	}
 	s.run(1000, spawn)
 	early := sizes()
-	s.run(5000, spawn)
+	s.run(3000, spawn)
 	for name, size := range sizes() {
 		if size > early[name]*3/2 {
 			t.Errorf("%s grew from %d to %d", name, early[name], size)

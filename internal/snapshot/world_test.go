@@ -62,7 +62,7 @@ var oddFloats = []uint32{0, 1 << 31, 0x7fc00000, 0xffc00001, 0x7f800000, 0xff800
 // put adds or replaces a row. The lanes beyond values are zero.
 func put(f *state.Frame, id ident.ID, values ...int32) {
 	rows := &f.Tables[id.Table()]
-	at, found := rows.Seek(0, id)
+	at, found := slices.BinarySearchFunc(rows.IDs, id, ident.ID.Compare)
 	if !found {
 		rows.IDs = slices.Insert(rows.IDs, at, id)
 		rows.Values = slices.Insert(rows.Values, at*rows.Width, make([]int32, rows.Width)...)
@@ -73,7 +73,7 @@ func put(f *state.Frame, id ident.ID, values ...int32) {
 
 func drop(f *state.Frame, id ident.ID) {
 	rows := &f.Tables[id.Table()]
-	if at, found := rows.Seek(0, id); found {
+	if at, found := slices.BinarySearchFunc(rows.IDs, id, ident.ID.Compare); found {
 		rows.IDs = slices.Delete(rows.IDs, at, at+1)
 		rows.Values = slices.Delete(rows.Values, at*rows.Width, (at+1)*rows.Width)
 	}
@@ -82,7 +82,7 @@ func drop(f *state.Frame, id ident.ID) {
 // find returns the row with that ID, or nil.
 func find(f *state.Frame, id ident.ID) []int32 {
 	rows := &f.Tables[id.Table()]
-	if at, found := rows.Seek(0, id); found {
+	if at, found := slices.BinarySearchFunc(rows.IDs, id, ident.ID.Compare); found {
 		return append([]int32{}, rows.Row(at)...)
 	}
 	return nil
