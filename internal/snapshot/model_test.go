@@ -2,12 +2,15 @@ package snapshot
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/tickahead/tickahead/internal/entropy"
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/internal/wire"
 )
 
 // glide moves shots along curves that a model can learn, and allocates nothing.
@@ -36,6 +39,58 @@ func TestLearningShrinksPackets(t *testing.T) {
 	if got, before := len(learned.sent[0]), len(blank.sent[0]); got*5 > before {
 		t.Errorf("%d bytes with a model, and %d without; want a fifth at most", got, before)
 	}
+}
+
+func TestLanesThatFollowOthersCostLittle(t *testing.T) {
+	float := func(v float32) int32 { return int32(math.Float32bits(v)) }
+	size := func(follow func(row []int32, v int32)) int {
+		s := newSession(t, testSchema, 1)
+		s.learner = NewLearner(s.format)
+		s.run(100, func(f *state.Frame, tick ident.Tick) {
+			f.Tables[shots].Reset()
+			for i := range 30 {
+				row, v := make([]int32, 4), s.random.Int32N(1<<16)-1<<15
+				row[0] = float(float32(v) / 8)
+				follow(row, v)
+				f.Tables[shots].Append(entityID(shots, ident.Tick(i/15)*tick, i), row)
+			}
+		})
+		return len(s.sent[0])
+	}
+	alone := size(func([]int32, int32) {})
+	if got := size(func(row []int32, _ int32) { row[1] = row[0] }); got > alone+8 {
+		t.Errorf("a copy of a lane takes a packet from %d bytes to %d", alone, got)
+	}
+	// Only the 15 new entities pay for it, with under three bytes each.
+	if got := size(func(row []int32, v int32) { row[2] = -3 * v }); got > alone+15*3 {
+		t.Errorf("a multiple of a lane takes a packet from %d bytes to %d", alone, got)
+	}
+}
+
+func TestModelCannotPointBeforeTheFirstLane(t *testing.T) {
+	f := NewFormat(testSchema, testTickLength)
+	for _, m := range []laneModel{{birth: likeTwin, twin: 1}, {lead: lead{back: 1, motion: hold, weight: -maxWeight}}} {
+		for at, valid := range []bool{false, true} {
+			lanes, w := make([]laneModel, f.lanes), wire.NewWriter(nil)
+			lanes[f.tables[shots].firstLane+at] = m
+			f.writeLanes(&w, lanes)
+			entropy.NewCounts(f.groups).WriteModel(&w, func(int) int64 { return 1 }, MaxModelBytes)
+			if got, err := f.readModel(w.Bytes()); (err == nil) != valid || valid && !slices.Equal(got.lanes, lanes) {
+				t.Errorf("%+v in lane %d: %v", m, at, err)
+			}
+		}
+	}
+}
+
+func TestAmountsMatchTheirFloats(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		v := rapid.Float32Range(-2e9, 2e9).Draw(t, "v")
+		amount := amountOf(int32(math.Float32bits(v)))
+		back := math.Float32frombits(uint32(floatOf(amount)))
+		if amount != int64(float64(v)*(1<<amountShift)) || back != float32(amount)/(1<<amountShift) {
+			t.Fatalf("%v is the amount %d, and back %v", v, amount, back)
+		}
+	})
 }
 
 func TestMalformedModelIsNeverUsed(t *testing.T) {

@@ -22,12 +22,15 @@ const (
 	likeOwner
 	// byBirth suits timers: the row before, plus the ticks between the two births.
 	byBirth
+	likeTwin // an earlier lane of the same row
 	births
 )
 
-func (s *situation) atBirth(lane *codedLane, b birth) past {
+func (t *tableFormat) atBirth(i int, m laneModel, s *situation, row []int32) past {
 	var v int32
-	switch {
+	switch lane, b := &t.coded[i], m.birth; {
+	case b == likeTwin && m.twin != 0:
+		v = row[t.coded[i-int(m.twin)].at]
 	case b == likeOwner:
 		v = int32(s.id.Owner)
 	case b == fromZero, s.previous == nil:

@@ -75,7 +75,7 @@ func (t *tableFormat) codeLanes(c *entropy.Coder, m *Model, s *situation, row []
 		group := t.groups + laneGroups + 2*i
 		var known past
 		if s.count == 0 {
-			known = s.atBirth(lane, model.birth)
+			known = t.atBirth(i, model, s, row)
 			c.Use(group+1, min(len(s.previous), 1)*afterKinds+after)
 		} else {
 			known = s.past(lane.at)
@@ -84,7 +84,7 @@ func (t *tableFormat) codeLanes(c *entropy.Coder, m *Model, s *situation, row []
 		v := row[lane.at]
 		if c.Flag(v != known[0]) {
 			var residual int32
-			v, residual = codeValue(c, lane, model, known, reach, v)
+			v, residual = codeValue(c, lane, model, known, reach, t.push(model.lead, i, s, reach, row), v)
 			if after = afterLarge; residual >= -3 && residual <= 3 {
 				after = afterSmall
 			}
@@ -97,12 +97,12 @@ func (t *tableFormat) codeLanes(c *entropy.Coder, m *Model, s *situation, row []
 	}
 }
 
-func codeValue(c *entropy.Coder, lane *codedLane, model laneModel, known past, reach reach, v int32) (value, residual int32) {
+func codeValue(c *entropy.Coder, lane *codedLane, model laneModel, known past, reach reach, push int64, v int32) (value, residual int32) {
 	grid := model.grid
 	if grid != noGrid && c.Rare(!grid.holds(v)) {
 		grid = noGrid
 	}
-	guess := known.counts(lane, grid).predict(lane, model.motion, reach)
+	guess := lane.moved(known.counts(lane, grid).predict(lane, model.motion, reach), grid, push)
 	residual = c.Signed(lane.shortWay(lane.counts(v, grid) - guess))
 	return lane.value(guess+residual, grid), residual
 }

@@ -35,7 +35,7 @@ func (l *Learner) train(counts *entropy.Counts) *Model {
 			e.reach = newReach(&e.situation)
 		}
 		for i := range table.public {
-			draft.lanes[table.firstLane+i] = chooseLaneModel(&table.coded[i], examples)
+			draft.lanes[table.firstLane+i] = table.chooseLead(i, table.chooseLaneModel(i, examples), examples)
 		}
 		for i := range examples {
 			table.codeLanes(&counter, draft, &examples[i].situation, examples[i].row, 0, table.public)
@@ -63,13 +63,15 @@ type observation struct {
 	known past
 	reach reach
 	value int32
+	push  int64
 }
 
-func chooseLaneModel(lane *codedLane, examples []example) (best laneModel) {
+func (t *tableFormat) chooseLaneModel(index int, examples []example) (best laneModel) {
+	lane, twin := &t.coded[index], t.likeliestTwin(index, examples)
 	var updates []observation
 	for i := range examples {
 		if e := &examples[i]; e.count > 0 && e.rows[0][lane.at] != e.row[lane.at] {
-			updates = append(updates, observation{e.past(lane.at), e.reach, e.row[lane.at]})
+			updates = append(updates, observation{e.past(lane.at), e.reach, e.row[lane.at], 0})
 		}
 	}
 	var spawns [births][]observation
@@ -81,7 +83,7 @@ func chooseLaneModel(lane *codedLane, examples []example) (best laneModel) {
 		}
 		spawnCount++
 		for b := range births {
-			if known := e.atBirth(lane, b); known[0] != e.row[lane.at] {
+			if known := t.atBirth(index, laneModel{birth: b, twin: twin}, &e.situation, e.row); known[0] != e.row[lane.at] {
 				spawns[b] = append(spawns[b], observation{known: known, value: e.row[lane.at]})
 			}
 		}
@@ -103,6 +105,9 @@ func chooseLaneModel(lane *codedLane, examples []example) (best laneModel) {
 		if updateCost+spawnCost < least {
 			best, least = m, updateCost+spawnCost
 		}
+	}
+	if best.birth == likeTwin {
+		best.twin = twin
 	}
 	return best
 }
@@ -146,7 +151,8 @@ func costOf(lane *codedLane, g grid, m motion, observations []observation, exact
 		if g != noGrid && !g.holds(o.value) {
 			used, class = noGrid, lengths
 		}
-		residual := lane.shortWay(lane.counts(o.value, used) - o.known.counts(lane, used).predict(lane, m, o.reach))
+		guess := lane.moved(o.known.counts(lane, used).predict(lane, m, o.reach), used, o.push)
+		residual := lane.shortWay(lane.counts(o.value, used) - guess)
 		length := bits.Len32(uint32(max(residual, -residual)))
 		histogram[class+length]++
 		cost += int64(length) * entropy.Bit
