@@ -20,7 +20,10 @@
 //	step=1/256  round to this grid after every step; untagged floats travel bit for bit
 //	min=, max=  clamp to this range
 //	len=N       the capacity of a table, string or slice
-//	pos         a coordinate of the entity's position
+//	predict=    (table) all, own or none: which entities the view predicts; it interpolates the rest
+//	pos         a coordinate of the entity's position, which the view blends
+//	lerp        another number that the view blends
+//	angle       blended the short way round; in radians, or as in angle=360
 //	owner       the PlayerID that owns the entity
 //	private     sent to the owner only, and zero elsewhere
 //	server      saved and rewound, but never sent

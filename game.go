@@ -23,8 +23,11 @@ type Game[W, I any] struct {
 	// change nothing but w.
 	Step func(w *W, t *Tick[W, I])
 
+	// Uses lists the game's events, commands and messages.
+	Uses Uses
+
 	// Bot, if set, plays for simulated players and for the bots command. It is
-	// given the world as that client predicts it, and must not change it.
+	// given that client's view, and must not change it.
 	Bot func(w *W, b Bot) I
 }
 

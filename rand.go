@@ -35,16 +35,23 @@ func mixKeys(keys []Key) (mixed uint64) {
 		// A type switch, since calling a method would move each key to the heap.
 		switch key := key.(type) {
 		case ID:
-			mixed = step.Mix(step.Mix(mixed, 1), uint64(key.id.Birth))
-			mixed = step.Mix(mixed, uint64(key.id.Owner)<<32|uint64(key.id.Serial))
+			mixed = key.mix(mixed)
 		case PlayerID:
-			mixed = step.Mix(step.Mix(mixed, 2), uint64(key))
+			mixed = key.mix(mixed)
 		case Topic:
 			mixed = step.Mix(mixed, 3)
 			for i := range len(key) {
 				mixed = step.Mix(mixed, uint64(key[i]))
 			}
+		default:
+			panic("tickahead: a key must be an ID, a PlayerID or a Topic, and not a pointer to one")
 		}
 	}
 	return mixed
 }
+
+func (id ID) mix(key uint64) uint64 {
+	return step.Mix(step.Mix(step.Mix(key, 1), uint64(id.id.Birth)), uint64(id.id.Owner)<<32|uint64(id.id.Serial))
+}
+
+func (p PlayerID) mix(key uint64) uint64 { return step.Mix(step.Mix(key, 2), uint64(p)) }

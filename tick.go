@@ -80,8 +80,21 @@ func (t *Tick[W, I]) OnServer(f func()) {
 }
 
 // Teleport says that an entity jumped to its position in this tick, as in a
-// respawn, so that the jump does not count as a correction.
+// respawn. Views do not blend across the jump, and it is not a correction.
 func (t *Tick[W, I]) Teleport(id ID) {
 	c := t.context()
 	c.Teleported = append(c.Teleported, id.id)
 }
+
+// Cut says that the whole world has jumped, as at a new level. It teleports
+// everything, and a client's Frame.Complete is false until all has arrived.
+func (t *Tick[W, I]) Cut() { t.context().Cut = true }
+
+// SeenBy returns the world as p saw it when making this tick's input, for
+// judging an aimed shot: each table at the time at which p's view showed it. It
+// goes back no further than the server's limit or the last cut, and an entity
+// that has teleported since is where it is now.
+//
+// The result is valid until the next call or the end of the step. Do not change
+// it: look the entities up in the real world by ID, where they may be gone.
+func (t *Tick[W, I]) SeenBy(p PlayerID) *W { return (*W)(t.context().SeenBy(ident.Player(p))) }

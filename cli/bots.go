@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,6 +31,11 @@ type botsFlags struct {
 
 // Validate is called by kong.
 func (f *botsFlags) Validate() error {
+	if _, port, err := net.SplitHostPort(f.Addr); err == nil {
+		if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {
+			return fmt.Errorf("the address is %q; its port must be from 1 to 65535", f.Addr)
+		}
+	}
 	return cmp.Or(within("--count", f.Count, 1, servercore.MaxPlayers), within("--duration", f.Duration, 0, maxDuration),
 		checkTimeout(f.Timeout), protocol.CheckName("--name", f.nameOf(f.Count-1)), f.Player.check())
 }

@@ -12,20 +12,24 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/server"
 )
 
 // Main runs the command that the program's arguments ask for, and exits.
 func Main[W, I any](game tickahead.Game[W, I]) { Program[W, I]{Game: game}.Main() }
 
-// Program is a command line for a game that has flags of its own.
+// Program is a command line for a game that has flags or handlers of its own.
 type Program[W, I any] struct {
 	Game tickahead.Game[W, I]
 	// Flags, if set, points to a struct of further flags for serve and sim, tagged
@@ -35,6 +39,9 @@ type Program[W, I any] struct {
 	// returns the game to run for up to that many players, in place of Game. An
 	// error from it is wrong usage.
 	Prepare func(players int) (tickahead.Game[W, I], error)
+	// Handlers, if set, gives serve its handlers, with the logger that it writes to.
+	// A simulation has none, so that it saves nothing.
+	Handlers func(*slog.Logger) []server.Handler
 }
 
 // Main runs the command that the program's arguments ask for, and exits. An
@@ -85,12 +92,11 @@ func (p Program[W, I]) run(ctx context.Context, name string, args []string, out 
 		kong.Description(fmt.Sprintf("Serve, load and simulate %s.", cmp.Or(p.Game.Name, "the game"))),
 		kong.Writers(out.results, out.log),
 		kong.Exit(func(int) { helped = true }),
-		kong.WithHyphenPrefixedParameters(true),
 	)
 	if err != nil {
 		return fmt.Errorf("cli: Program.Flags: %w", err)
 	}
-	parsed, err := parser.Parse(args)
+	parsed, err := parser.Parse(tidy(args))
 	switch {
 	case helped:
 		return nil
@@ -102,6 +108,23 @@ func (p Program[W, I]) run(ctx context.Context, name string, args []string, out 
 		return p.bots(ctx, &flags.Bots, out)
 	}
 	return p.simulate(ctx, &flags.Sim, out)
+}
+
+// tidy takes "help" for --help, and joins a negative number to its flag, since
+// kong would take it for another flag.
+func tidy(args []string) (tidied []string) {
+	if len(args) > 0 && args[0] == "help" {
+		return slices.Concat(args[1:], []string{"--help"})
+	}
+	for i, arg := range args {
+		isNegative := len(arg) > 1 && arg[0] == '-' && (arg[1] == '.' || arg[1] >= '0' && arg[1] <= '9')
+		if isNegative && i > 0 && strings.HasPrefix(args[i-1], "--") && !strings.Contains(args[i-1], "=") {
+			tidied[len(tidied)-1] += "=" + arg
+		} else {
+			tidied = append(tidied, arg)
+		}
+	}
+	return tidied
 }
 
 // prepare returns the game that serve and sim run.

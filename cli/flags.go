@@ -51,17 +51,18 @@ func (f *matchFlags) config() server.Config {
 
 // playerFlags are those of bots and sim.
 type playerFlags struct {
-	Idle       bool           `help:"Press nothing."`
-	Offset     *time.Duration `placeholder:"D" help:"Run ahead by the ping plus this, in place of a margin that follows the link."`
-	InputDelay time.Duration  `placeholder:"D" help:"Make inputs take effect this much later."`
+	SnapshotRate float64        `placeholder:"HZ" help:"Snapshots a second to ask for. The default is the tick rate."`
+	Idle         bool           `help:"Press nothing."`
+	Offset       *time.Duration `placeholder:"D" help:"Run ahead by the ping plus this, in place of a margin that follows the link."`
+	InputDelay   time.Duration  `placeholder:"D" help:"Make inputs take effect this much later."`
 }
 
 func (f *playerFlags) check() error {
-	return cmp.Or(protocol.CheckOffset("--offset", f.Offset), within("--input-delay", f.InputDelay, 0, input.MaxDelay))
+	return cmp.Or(protocol.CheckSnapshotRate("--snapshot-rate", f.SnapshotRate), protocol.CheckOffset("--offset", f.Offset), within("--input-delay", f.InputDelay, 0, input.MaxDelay))
 }
 
 func (f *playerFlags) config(timeout time.Duration) client.Config {
-	return client.Config{Timeout: timeout, FixedOffset: f.Offset, InputDelay: f.InputDelay}
+	return client.Config{Timeout: timeout, FixedOffset: f.Offset, InputDelay: f.InputDelay, SnapshotRate: f.SnapshotRate}
 }
 
 // share is a number from 0 to 1, written as 5% or 0.05.

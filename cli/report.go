@@ -38,7 +38,7 @@ func (c *console) report(report stats.Report, asJSON bool) error {
 	if len(report.Clients) == 0 {
 		rows = []string{"No client joined."}
 	}
-	return c.table(rows, summary(report.Server))
+	return c.table(rows, warmUpNote(report.Clients...)+summary(report.Server))
 }
 
 func (c *console) simReport(report netsim.Report, asJSON bool) error {
@@ -53,7 +53,7 @@ func (c *console) simReport(report netsim.Report, asJSON bool) error {
 	if divergence := report.Divergence(); divergence != "" {
 		verdict = "These clients did not converge:\n" + divergence
 	}
-	return c.table(rows, summary(&report.Server)+verdict)
+	return c.table(rows, warmUpNote(report.Clients[0].Client)+summary(&report.Server)+verdict)
 }
 
 func (c *console) json(report any) error {
@@ -79,11 +79,18 @@ func (c *console) table(rows []string, footer string) error {
 	return err
 }
 
+func warmUpNote(clients ...stats.Client) string {
+	if slices.ContainsFunc(clients, func(c stats.Client) bool { return c.Player != 0 && c.UpBytesPerS == 0 }) {
+		return "Loss, corrections and kB/s leave out a client's first two seconds.\n"
+	}
+	return ""
+}
+
 func summary(s *stats.Server) string {
 	if s == nil {
 		return ""
 	}
-	text := fmt.Sprintf("\nServer: %d ticks, with %d rewinds that repeated %d.\n", s.Ticks, s.Rewinds, s.RewoundTicks)
+	text := fmt.Sprintf("\nServer: %d ticks, with %d rewinds that repeated %d steps.\n", s.Ticks, s.Rewinds, s.RewoundTicks)
 	var dropped []string
 	for _, reason := range slices.Sorted(maps.Keys(s.DroppedPackets)) {
 		dropped = append(dropped, fmt.Sprintf("%d %s", s.DroppedPackets[reason], reason))
@@ -98,7 +105,10 @@ func summary(s *stats.Server) string {
 		{s.SkippedTicks, "ticks were skipped after stalls"},
 		{s.BadValues, "values were out of range or not finite after a step"},
 		{s.FullTables, "entities were refused by full tables"},
-		{s.ClampedInputs, "inputs broke their tags"},
+		{s.ClampedInputs, "inputs or commands broke their tags"},
+		{s.DroppedEvents, "events were dropped, for not being in Game.Uses or being too many"},
+		{s.RefusedCommands, "commands were refused"},
+		{s.BadMessages, "messages were malformed"},
 	} {
 		if warning.count > 0 {
 			text += fmt.Sprintf("Warning: %d %s.\n", warning.count, warning.text)

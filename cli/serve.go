@@ -47,6 +47,9 @@ func (p Program[W, I]) serve(ctx context.Context, flags *serveFlags, out *consol
 	config := flags.Match.config()
 	config.Addr, config.Name, config.MaxPlayers, config.Timeout = flags.Listen, flags.Name, flags.MaxPlayers, flags.Timeout
 	config.Logger = slog.New(slog.NewTextHandler(out, nil))
+	if p.Handlers != nil {
+		config.Handlers = p.Handlers(config.Logger)
+	}
 	srv, err := server.Listen(game, config)
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return fmt.Errorf("%w; stop what is using that port, or give another with --listen", err)

@@ -5,7 +5,9 @@ package client
 import (
 	"context"
 	"crypto/ecdh"
+	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/tickahead/tickahead"
@@ -13,6 +15,7 @@ import (
 	"github.com/tickahead/tickahead/internal/clientcore"
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/step"
 	"github.com/tickahead/tickahead/stats"
 )
 
@@ -34,6 +37,11 @@ type Config struct {
 	// InputDelay makes inputs take effect this much later, to the nearest tick and
 	// up to 250 ms. The client predicts that much less, so corrections are smaller.
 	InputDelay time.Duration
+	// SnapshotRate is how many snapshots a second to ask for, from 1 to 1,000. The
+	// default, and the most that is sent, is one for each tick.
+	SnapshotRate float64
+	// Join is up to 16 commands that enter the step on the player's first tick.
+	Join []tickahead.Parcel
 }
 
 // Error is why a join failed or a connection ended.
@@ -57,16 +65,23 @@ func endingError(ending *protocol.Ending) error {
 //
 // Update and View belong to one goroutine. The other methods are safe from any.
 type Client[W, I any] struct {
+	game      *bind.Game
 	line      *line
 	welcome   protocol.Welcome
 	inputs    *bind.Inputs
 	predictor *clientcore.Predictor
 }
 
-// Frame is the result of an Update.
+// Frame is the result of an Update. It is valid until the next.
 type Frame struct {
-	// Tick is the tick of the view.
+	// Tick is the latest predicted tick.
 	Tick int64
+	// Complete is false after a join or a cut, until the server knows that the
+	// whole world has arrived.
+	Complete bool
+	// Events and Messages are read with the In methods of their kinds.
+	Events   tickahead.Events
+	Messages tickahead.Messages
 	// NextTick is when the next tick is due. A loop with no display to wait for
 	// can sleep until then.
 	NextTick time.Time
@@ -80,37 +95,93 @@ func Dial[W, I any](ctx context.Context, game tickahead.Game[W, I], addr string,
 		return nil, err
 	}
 	line, err := connect(ctx, bound, addr, clientcore.Config(config))
+	return newClient[W, I](bound, line, err)
+}
+
+// Attach is Dial for a server in this process, through the result of its Pipe
+// method. The client closes pipe when it is done with it.
+func Attach[W, I any](ctx context.Context, game tickahead.Game[W, I], pipe io.ReadWriteCloser, config Config) (*Client[W, I], error) {
+	bound, err := bind.New(game)
+	if err != nil {
+		return nil, errors.Join(err, pipe.Close())
+	}
+	line, err := race(ctx, bound, clientcore.Config(config), []route{{socket: pipe}})
+	return newClient[W, I](bound, line, err)
+}
+
+func newClient[W, I any](game *bind.Game, line *line, err error) (*Client[W, I], error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client[W, I]{line: line, inputs: bound.NewInputs()}
-	line.with(func(_ clock.Instant, s *clientcore.Session) {
-		c.welcome, c.predictor = s.Welcome(), clientcore.NewPredictor(s)
+	c := &Client[W, I]{game: game, line: line, inputs: game.NewInputs()}
+	line.with(func(now clock.Instant, s *clientcore.Session) {
+		c.welcome, c.predictor = s.Welcome(), clientcore.NewPredictor(now, s)
 	})
 	return c, nil
 }
 
 // Update takes the controls as they are now, and runs the ticks that are due.
 // Call it at any rate: a press is kept until a tick has used it. Once the
-// connection has ended it returns an [*Error].
-func (c *Client[W, I]) Update(controls I) (frame Frame, err error) {
+// connection has ended it returns an [*Error], beside a frame that has the last messages.
+func (c *Client[W, I]) Update(controls I) (Frame, error) {
+	var nextTick time.Time
+	var err error
 	row := bind.InputRow(c.inputs, controls)
 	c.line.with(func(now clock.Instant, s *clientcore.Session) {
 		if err = endingError(s.Ending()); err == nil {
-			frame.NextTick = c.line.timeOf(now).Add(s.Update(now, row, c.predictor))
+			nextTick = c.line.timeOf(now).Add(s.Update(now, row, c.predictor))
+		} else {
+			s.TakeMail(now, c.predictor)
 		}
 	})
 	if err == nil {
 		c.predictor.Run() // unlocked: however slow the step is, the connection goes on
 		c.line.with(func(now clock.Instant, s *clientcore.Session) { s.Corrected(now, c.predictor) })
+	} else {
+		c.predictor.Idle()
 	}
-	frame.Tick = int64(c.predictor.Tick())
-	return frame, err
+	f := c.predictor.Frame()
+	return Frame{f.Tick, f.Complete, f.Events, f.Messages, nextTick}, err
 }
 
-// View returns the predicted world. It is valid until the next Update, and so
-// are the pointers and slices in it. Changing it has no effect on the game.
+// View returns the world to draw, as of the last Update: predicted or
+// interpolated as each table's tag says, blended between ticks, and with
+// corrections fading out. It is valid until the next Update, and so are the
+// pointers and slices in it. Changing it has no effect on the game.
 func (c *Client[W, I]) View() *W { return bind.Value[W](c.predictor.View()) }
+
+// Send sends a message, or a command for the next tick. A message over its
+// limit is an error, and so is a full queue, which matches [tickahead.ErrQueueFull].
+func (c *Client[W, I]) Send(parcel tickahead.Parcel) error {
+	opened, err := c.game.Open(parcel, step.Command)
+	if err != nil {
+		return fmt.Errorf("client: %w", err)
+	}
+	return c.whileConnected(func(now clock.Instant, s *clientcore.Session) error { return s.Send(now, opened) })
+}
+
+// SetSnapshotRate changes [Config.SnapshotRate].
+func (c *Client[W, I]) SetSnapshotRate(rate float64) error {
+	return c.whileConnected(func(now clock.Instant, s *clientcore.Session) error { return s.SetSnapshotRate(now, rate) })
+}
+
+func (c *Client[W, I]) whileConnected(f func(clock.Instant, *clientcore.Session) error) (err error) {
+	c.line.with(func(now clock.Instant, s *clientcore.Session) {
+		if err = endingError(s.Ending()); err != nil {
+			return
+		}
+		if err = f(now, s); err != nil {
+			err = fmt.Errorf("client: %w", err)
+		}
+	})
+	return err
+}
+
+// Transfers lists the reliable messages that are on their way, in either direction.
+func (c *Client[W, I]) Transfers() (list []stats.Transfer) {
+	c.line.with(func(_ clock.Instant, s *clientcore.Session) { list = s.Transfers() })
+	return list
+}
 
 // Player returns who this client plays as.
 func (c *Client[W, I]) Player() tickahead.PlayerID { return tickahead.PlayerID(c.welcome.Player) }
@@ -127,6 +198,7 @@ func (c *Client[W, I]) Stats() (report stats.Client) {
 	return report
 }
 
-// Close tells the server that the player has left, and frees the socket. Call
-// it even after Update has returned an error.
+// Close waits up to a second for commands and messages to arrive, tells the
+// server that the player has left, and frees the socket. Call it even after
+// Update has returned an error.
 func (c *Client[W, I]) Close() error { return c.line.close() }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/netip"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/tickahead/tickahead/internal/clientcore"
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/udp"
 )
 
 // maxAddresses is how many of a name's addresses are tried, in each of IPv4 and IPv6.
@@ -27,8 +29,28 @@ func connect(ctx context.Context, game *bind.Game, addr string, config clientcor
 	if err != nil {
 		return nil, fmt.Errorf("client: the address %q: %w", addr, err)
 	}
-	return race(ctx, game, remotes, config)
+	var routes []route
+	for _, remote := range remotes {
+		socket, failure := udp.Dial(remote)
+		if err = errors.Join(err, failure); failure == nil {
+			routes = append(routes, route{remote, datagrams{socket}})
+		}
+	}
+	if len(routes) == 0 {
+		return nil, fmt.Errorf("client: %q cannot be reached: %w", addr, err)
+	}
+	return race(ctx, game, config, routes)
 }
+
+// route is one way to a server. Each Read and Write of its socket is one packet.
+type route struct {
+	remote netip.AddrPort
+	socket io.ReadWriteCloser
+}
+
+type datagrams struct{ *udp.Conn }
+
+func (d datagrams) Write(packet []byte) (int, error) { return len(packet), d.Conn.Write(packet) }
 
 func resolve(ctx context.Context, addr string) ([]netip.AddrPort, error) {
 	host, service, err := net.SplitHostPort(addr)
@@ -57,23 +79,23 @@ func resolve(ctx context.Context, addr string) ([]netip.AddrPort, error) {
 	return remotes, err
 }
 
-// race says hello to every address at once, and joins through the first that
-// answers. The others never get past the hello, for which a server keeps nothing.
-func race(ctx context.Context, game *bind.Game, remotes []netip.AddrPort, config clientcore.Config) (*line, error) {
+// race says hello on every route at once, joins through the first that answers,
+// and closes the rest. Those never get past the hello, for which a server keeps nothing.
+func race(ctx context.Context, game *bind.Game, config clientcore.Config, routes []route) (*line, error) {
 	var first atomic.Pointer[line]
 	claim := func(l *line) bool { return first.Load() == l || first.CompareAndSwap(nil, l) }
-	settled := make(chan *line, len(remotes))
+	settled := make(chan *line, len(routes))
 	var lines []*line
-	var failures error
-	for _, remote := range remotes {
-		if l, err := newLine(game, config, remote, claim, settled); err == nil {
+	var failure error
+	for _, route := range routes {
+		if l, err := newLine(game, config, route, claim, settled); err == nil {
 			lines = append(lines, l)
 		} else {
-			failures = errors.Join(failures, err)
+			failure = errors.Join(err, route.socket.Close())
 		}
 	}
 	if len(lines) == 0 {
-		return nil, fmt.Errorf("client: no address can be reached: %w", failures)
+		return nil, fmt.Errorf("client: %w", failure)
 	}
 	defer func() {
 		for _, l := range lines {

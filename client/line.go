@@ -2,7 +2,7 @@ package client
 
 import (
 	"crypto/rand"
-	"net/netip"
+	"io"
 	"sync"
 	"time"
 
@@ -11,13 +11,12 @@ import (
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/conn"
 	"github.com/tickahead/tickahead/internal/protocol"
-	"github.com/tickahead/tickahead/internal/udp"
 	"github.com/tickahead/tickahead/stats"
 )
 
 // line drives a session over a socket, with a goroutine that reads and a timer.
 type line struct {
-	socket *udp.Conn
+	socket io.ReadWriteCloser
 	origin time.Time
 	reader sync.WaitGroup
 	close  func() error
@@ -31,16 +30,12 @@ type line struct {
 }
 
 // newLine starts to connect. Packets are taken only while claim returns true.
-func newLine(game *bind.Game, config clientcore.Config, remote netip.AddrPort, claim func(*line) bool, settled chan<- *line) (*line, error) {
-	session, err := clientcore.NewSession(0, game, config, conn.Path{Remote: remote}, rand.Reader)
+func newLine(game *bind.Game, config clientcore.Config, route route, claim func(*line) bool, settled chan<- *line) (*line, error) {
+	session, err := clientcore.NewSession(0, game, config, conn.Path{Remote: route.remote}, rand.Reader)
 	if err != nil {
 		return nil, err
 	}
-	socket, err := udp.Dial(remote)
-	if err != nil {
-		return nil, err
-	}
-	l := &line{socket: socket, origin: time.Now(), session: session, settled: settled}
+	l := &line{socket: route.socket, origin: time.Now(), session: session, settled: settled}
 	l.close = sync.OnceValue(l.leave)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -58,7 +53,7 @@ func (l *line) with(f func(now clock.Instant, s *clientcore.Session)) {
 	now, s := clock.Instant(time.Since(l.origin)), l.session
 	f(now, s)
 	for _, packet := range s.Outgoing() {
-		if l.socket.Write(packet.Payload) != nil {
+		if _, err := l.socket.Write(packet.Payload); err != nil {
 			s.SendFailed()
 		}
 	}
@@ -95,6 +90,12 @@ func (l *line) read(claim func(*line) bool) {
 }
 
 func (l *line) leave() error {
+	const linger, look = time.Second, 2 * time.Millisecond
+	for end, delivered := time.Now().Add(linger), false; ; time.Sleep(look) {
+		if l.with(func(_ clock.Instant, s *clientcore.Session) { delivered = s.Delivered() }); delivered || time.Now().After(end) {
+			break
+		}
+	}
 	l.with(func(now clock.Instant, s *clientcore.Session) {
 		s.End(now, protocol.Ending{End: stats.Left, Text: "the client closed the connection"})
 		l.timer.Stop()

@@ -143,6 +143,9 @@ func TestAWorldLargerThanASnapshotConverges(t *testing.T) {
 }
 
 func TestASteadyTickAllocatesNothing(t *testing.T) {
+	if underRace {
+		t.Skip("the race detector allocates")
+	}
 	sim := start(t, arena.Rules, Match{Players: 8, Link: Link{RTT: 100 * ms, Jitter: 10 * ms, Loss: 0.05}})
 	sim.Run(20 * time.Second) // buffers grow, and the next model is not due until 68 s
 	if allocations := testing.AllocsPerRun(300, func() { sim.Run(time.Second / 60) }); allocations != 0 {

@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/stats"
 )
 
 const (
@@ -20,6 +22,9 @@ const (
 func (n *network) finish() Report {
 	report := Report{Clients: make([]Client, len(n.nodes)), Server: *n.gate.Report(clock.Instant(n.now)).Server}
 	for i, node := range n.nodes {
+		if node.predictor == nil {
+			node.session.End(node.clock.read(n.now), protocol.Ending{End: stats.Timeout, Text: "it had not joined by the end of play"})
+		}
 		report.Clients[i].Client = node.stats()
 		node.playing, node.stalledUntil, node.frameLength = false, 0, 0
 	}
@@ -45,6 +50,8 @@ func (n *network) finish() Report {
 			report.Clients[i].PressesApplied = node.member.Presses()
 		}
 	}
+	n.gate.Close(clock.Instant(n.now))
+	n.flushServer()
 	return report
 }
 
@@ -52,9 +59,6 @@ func (n *network) finish() Report {
 func (n *node) difference() string {
 	if ending := n.session.Ending(); ending != nil {
 		return fmt.Sprintf("its connection ended with %s: %s", ending.End, ending.Text)
-	}
-	if n.predictor == nil {
-		return "it never finished joining"
 	}
 	_, world := n.network.room().World()
 	return state.Difference(n.network.game.Schema, n.predictor.Confirmed(), world, n.player)

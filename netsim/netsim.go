@@ -30,7 +30,8 @@ type Match struct {
 	Link      Link
 	Client    client.Config
 	FrameRate float64
-	// Server's Addr and Logger are not used. Its MaxPlayers defaults to at least Players.
+	// Server's Addr and Logger are not used, and its handlers run at once. Its
+	// MaxPlayers defaults to at least Players.
 	Server server.Config
 }
 
@@ -105,4 +106,9 @@ func Run[W, I any](game tickahead.Game[W, I], match Match) (Report, error) {
 	return sim.Finish(), nil
 }
 
-func failure(err error) error { return fmt.Errorf("netsim: %w", err) }
+func failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("netsim: %w", err)
+}

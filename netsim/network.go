@@ -7,11 +7,13 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/conn"
 	"github.com/tickahead/tickahead/internal/gate"
 	"github.com/tickahead/tickahead/internal/servercore"
+	"github.com/tickahead/tickahead/internal/step"
 )
 
 // network is the server, the clients and the packets between them, with the
@@ -59,6 +61,7 @@ func newNetwork(game *bind.Game, match Match) (*network, error) {
 		Room: servercore.Config{
 			Name: config.Name, MaxPlayers: config.MaxPlayers, Seed: config.Seed,
 			RewindWindow: config.RewindWindow, RewindBudget: config.RewindBudget, ForcedOffset: config.ForcedOffset,
+			LagCompensation: config.LagCompensation, Handlers: servercore.OpenHandlers(config.Handlers),
 		},
 		Random: n.random,
 		Run:    func(job func()) { job() },
@@ -102,7 +105,29 @@ func (n *network) handle(e *event) {
 	n.spare = append(n.spare, e)
 }
 
+// Send is server.Server.Send.
+func (n *network) Send(parcel tickahead.Parcel, to ...tickahead.PlayerID) error {
+	opened, err := n.game.Open(parcel, step.ServerCommand)
+	if err == nil {
+		err = n.room().Send(clock.Instant(n.now), opened, to)
+	}
+	n.sendOutgoing()
+	return failure(err)
+}
+
+// flushServer runs the handlers, which take no time, and sends the server's packets.
 func (n *network) flushServer() {
+	room := n.room()
+	for call := room.NextEvent(); call != nil; call = room.NextEvent() {
+		call(n)
+	}
+	for call := room.NextMessage(); call != nil; call = room.NextMessage() {
+		call(n)
+	}
+	n.sendOutgoing()
+}
+
+func (n *network) sendOutgoing() {
 	for _, packet := range n.gate.Outgoing() {
 		if node := n.byAddress[packet.To.Remote]; node != nil {
 			n.send(node, Down, packet.Payload)

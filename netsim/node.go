@@ -2,6 +2,7 @@ package netsim
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"net/netip"
@@ -41,6 +42,7 @@ type node struct {
 	member    *servercore.Member
 
 	controls     func() []int32
+	watch        func(clientcore.Frame)
 	held         []int32 // the last controls, which stay as they are once play ends
 	playing      bool
 	frameLength  time.Duration // 0 to follow the ticks
@@ -75,7 +77,7 @@ func (n *node) receive(payload []byte) {
 	now := n.clock.read(n.network.now)
 	n.session.Receive(now, payload)
 	if n.predictor == nil && n.session.Ready() {
-		n.predictor, n.player, n.nextFrame = clientcore.NewPredictor(n.session), n.session.Welcome().Player, now
+		n.predictor, n.player, n.nextFrame = clientcore.NewPredictor(now, n.session), n.session.Welcome().Player, now
 		n.member = n.network.room().Member(n.player)
 	}
 	n.flush()
@@ -100,6 +102,18 @@ func (n *node) frame(now clock.Instant) {
 	n.predictor.Run()
 	n.session.Corrected(now, n.predictor)
 	n.nextFrame = now.Add(cmp.Or(n.frameLength, untilTick))
+	if n.watch != nil {
+		n.watch(n.predictor.Frame())
+	}
+}
+
+// whileConnected calls f if the client has joined and not ended.
+func (n *node) whileConnected(f func(now clock.Instant) error) error {
+	if n.predictor == nil || n.session.Ending() != nil {
+		return failure(errors.New("the player is not connected"))
+	}
+	defer n.flush()
+	return failure(f(n.clock.read(n.network.now)))
 }
 
 // frameAt returns when the next frame is due, in the simulation's time.

@@ -9,9 +9,15 @@ import (
 // NoRewind, as [Config.RewindWindow], makes every tardy input a late one.
 const NoRewind time.Duration = -1
 
+// NoLagCompensation, as [Config.LagCompensation], makes Tick.SeenBy give the previous tick.
+const NoLagCompensation time.Duration = -1
+
+// NoSocket, as [Config.Addr], serves only the clients of [Server.Pipe].
+const NoSocket = "none"
+
 // Config sets up a server. The zero value works.
 type Config struct {
-	// Addr is where to listen. The default is ":24785", on IPv4 and IPv6.
+	// Addr is where to listen, or NoSocket. The default is ":24785", on IPv4 and IPv6.
 	Addr string
 	// Name is told to clients. It can be up to 128 bytes.
 	Name string
@@ -31,10 +37,15 @@ type Config struct {
 	// RewindBudget is the repeated steps that one client may cause, for each tick
 	// on average. Beyond it the client's tardy inputs are late. The default is 2.
 	RewindBudget float64
+	// LagCompensation is the furthest back that Tick.SeenBy goes. It can be up to
+	// 1 s, or NoLagCompensation. The default is 600 ms.
+	LagCompensation time.Duration
 	// ForcedOffset, if set, fixes every client's margin: how much more than its
 	// ping it runs ahead by. It can be from -1 s to 1 s.
 	ForcedOffset *time.Duration
 
+	// Handlers are given the game's server events, and the clients' messages.
+	Handlers []Handler
 	// Seed is behind Tick.Rand. The default is a new one for each run.
 	Seed uint64
 	// Logger is told of joins, refusals and leaves. The default logs nothing.

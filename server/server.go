@@ -18,7 +18,6 @@ import (
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/conn"
 	"github.com/tickahead/tickahead/internal/gate"
-	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/servercore"
 	"github.com/tickahead/tickahead/internal/udp"
@@ -31,7 +30,9 @@ const maxReadsPerTurn = 64
 
 // Server is a game on a socket. Its methods are safe for concurrent use.
 type Server struct {
-	socket *udp.Socket
+	game   *bind.Game
+	socket socket
+	piped  chan udp.Datagram
 	logger *slog.Logger
 	jobs   sync.WaitGroup
 
@@ -39,9 +40,15 @@ type Server struct {
 	// origin is zero until Run, since the game's time stands still until then.
 	origin time.Time
 	gate   *gate.Gate
+	room   *servercore.Room
 	closed bool
-	done   chan struct{} // closed as Run returns
-	events []gate.Event
+	// drained is set once the handlers can get no more work, and work is signalled when they may have some.
+	drained   bool
+	work      sync.Cond
+	pipes     map[netip.AddrPort]*pipe
+	pipeCount uint32
+	done      chan struct{} // closed as Run returns
+	events    []gate.Event
 
 	outgoing []udp.Datagram
 }
@@ -53,23 +60,29 @@ func Listen[W, I any](game tickahead.Game[W, I], config Config) (*Server, error)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler))}
+	s := &Server{
+		game: bound, logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
+		piped: make(chan udp.Datagram, pipePackets), pipes: map[netip.AddrPort]*pipe{},
+	}
+	s.work.L = &s.mu
 	s.gate, err = gate.New(0, bound, gate.Config{
 		Key:     config.Key,
 		Timeout: config.Timeout,
 		Room: servercore.Config{
 			Name: config.Name, MaxPlayers: config.MaxPlayers, Seed: config.Seed,
 			RewindWindow: config.RewindWindow, RewindBudget: config.RewindBudget, ForcedOffset: config.ForcedOffset,
+			LagCompensation: config.LagCompensation, Handlers: servercore.OpenHandlers(config.Handlers),
 		},
 		Random: rand.Reader,
 		Run:    s.jobs.Go,
 		Notify: func(e gate.Event) { s.events = append(s.events, e) },
 	})
-	if err == nil {
-		s.socket, err = udp.Listen(cmp.Or(config.Addr, ":"+protocol.DefaultPort))
-	}
 	if err != nil {
-		return nil, fmt.Errorf("server: %w", err)
+		return nil, failure(err)
+	}
+	s.room = s.gate.Room(gate.DefaultRoom)
+	if s.socket, err = openSocket(cmp.Or(config.Addr, ":"+protocol.DefaultPort)); err != nil {
+		return nil, failure(fmt.Errorf("Addr: %w", err))
 	}
 	return s, nil
 }
@@ -88,23 +101,23 @@ func (s *Server) now() clock.Instant {
 }
 
 // Run serves until ctx ends or Close is called. Then it tells the clients,
-// closes the socket and returns nil. A server runs once.
+// steps their leaves, waits for the handlers, closes the socket and returns nil.
+// A server runs once.
 func (s *Server) Run(ctx context.Context) error {
 	if err := s.start(); err != nil {
 		return err
 	}
 	defer close(s.done)
 	defer context.AfterFunc(ctx, s.socket.Wake)()
+	s.jobs.Go(func() { s.runHandlers(s.room.NextEvent) })
+	s.jobs.Go(func() { s.runHandlers(s.room.NextMessage) })
 	var err error
 	for deadline, open := s.origin, true; open && err == nil; {
 		err = s.receive(deadline)
 		deadline, open = s.turn(ctx.Err() != nil || err != nil)
 	}
 	s.jobs.Wait()
-	if err = errors.Join(err, s.socket.Close()); err != nil {
-		return fmt.Errorf("server: %w", err)
-	}
-	return nil
+	return failure(errors.Join(err, s.socket.Close()))
 }
 
 func (s *Server) start() error {
@@ -135,7 +148,13 @@ func (s *Server) deliver(batch []udp.Datagram) {
 	defer s.mu.Unlock()
 	now := s.now()
 	for _, d := range batch {
-		s.gate.Receive(now, conn.Path{Remote: d.Remote, Local: d.Local}, d.Payload)
+		if d.Remote.Port() != 0 { // nothing can be sent there, and it would pass for a pipe
+			s.gate.Receive(now, conn.Path{Remote: d.Remote, Local: d.Local}, d.Payload)
+		}
+	}
+	for range len(s.piped) {
+		d := <-s.piped
+		s.gate.Receive(now, conn.Path{Remote: d.Remote}, d.Payload)
 	}
 }
 
@@ -147,18 +166,30 @@ func (s *Server) turn(stop bool) (deadline time.Time, open bool) {
 	defer s.mu.Unlock()
 	if s.closed = s.closed || stop; s.closed {
 		s.gate.Close(s.now())
+		s.drained = true
+		s.work.Broadcast()
 	} else {
 		s.gate.Advance(s.now())
 	}
+	s.flush()
+	s.wakeHandlers()
+	events, s.events = s.events, nil
+	return s.origin.Add(time.Duration(s.gate.Deadline())), !s.drained
+}
+
+// flush sends the gate's packets. It is called under the lock.
+func (s *Server) flush() {
 	s.outgoing = s.outgoing[:0]
 	for _, p := range s.gate.Outgoing() {
-		s.outgoing = append(s.outgoing, udp.Datagram{Payload: p.Payload, Remote: p.To.Remote, Local: p.To.Local})
+		if p.To.Remote.Port() == 0 {
+			s.pipes[p.To.Remote].deliver(p.Payload)
+		} else {
+			s.outgoing = append(s.outgoing, udp.Datagram{Payload: p.Payload, Remote: p.To.Remote, Local: p.To.Local})
+		}
 	}
 	if len(s.outgoing) > 0 {
 		s.gate.SendFailed(s.socket.Write(s.outgoing))
 	}
-	events, s.events = s.events, nil
-	return s.origin.Add(time.Duration(s.gate.Deadline())), !s.closed
 }
 
 func (s *Server) log(events []gate.Event) {
@@ -176,7 +207,7 @@ func (s *Server) log(events []gate.Event) {
 }
 
 // Close stops the server, and waits for Run to return. Do not call it from the
-// game's step or from the logger.
+// game's step, a handler or the logger.
 func (s *Server) Close() error {
 	s.mu.Lock()
 	done, wasClosed := s.done, s.closed
@@ -188,24 +219,6 @@ func (s *Server) Close() error {
 		<-done
 	case !wasClosed:
 		return s.socket.Close()
-	}
-	return nil
-}
-
-// Report describes the server, its clients, and the last 1,024 that have left.
-func (s *Server) Report() stats.Report {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.gate.Report(s.now())
-}
-
-// ForceOffset fixes one player's margin, as [Config.ForcedOffset] does for all,
-// or with nil leaves it to the client again.
-func (s *Server) ForceOffset(player tickahead.PlayerID, offset *time.Duration) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.gate.Room(gate.DefaultRoom).ForceOffset(ident.Player(player), offset); err != nil {
-		return fmt.Errorf("server: %w", err)
 	}
 	return nil
 }

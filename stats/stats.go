@@ -68,6 +68,11 @@ type Client struct {
 	// Entities is how many the client knows.
 	Entities int `json:"entities"`
 
+	// ExtrapolatedFrames is the fraction of frames drawn past the newest snapshot,
+	// and InterpolationDelayMs how far the interpolated entities trail the snapshots.
+	ExtrapolatedFrames   float64 `json:"extrapolated_frames"`
+	InterpolationDelayMs float64 `json:"interpolation_delay_ms"`
+
 	// Byte rates count UDP payload plus 28 bytes a packet, or 48 on IPv6.
 	DownBytesPerS   float64 `json:"down_bytes_per_s"`
 	UpBytesPerS     float64 `json:"up_bytes_per_s"`
@@ -91,11 +96,25 @@ type Server struct {
 
 	// BadValues counts values that a step left out of range, too long or not
 	// finite, FullTables the adds that were refused, and ClampedInputs the
-	// inputs that broke their tags.
+	// inputs and commands that broke their tags.
 	BadValues     int64 `json:"bad_values"`
 	FullTables    int64 `json:"full_tables"`
 	ClampedInputs int64 `json:"clamped_inputs"`
+	// DroppedEvents counts events that are not in Game.Uses, or were too many for their tick.
+	DroppedEvents int64 `json:"dropped_events"`
+	// RefusedCommands and BadMessages count what no honest client sends.
+	RefusedCommands int64 `json:"refused_commands"`
+	BadMessages     int64 `json:"bad_messages"`
 
 	// DroppedPackets counts refused packets by reason.
 	DroppedPackets map[string]int `json:"dropped_packets"`
+}
+
+// Transfer is the progress of a reliable message that is queued or partly received.
+type Transfer struct {
+	// Name is that of the message's kind.
+	Name     string
+	Outgoing bool
+	// Done is the bytes that have arrived, of Total.
+	Done, Total int
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/cli"
 	"github.com/tickahead/tickahead/demo/arena"
+	"github.com/tickahead/tickahead/demo/arena/host"
 )
 
 func main() { program().Main() }
@@ -16,8 +17,9 @@ func program() cli.Program[arena.World, arena.Input] {
 		Drones int `placeholder:"N" help:"How many drones the server steers, up to 10,000."`
 	}
 	return cli.Program[arena.World, arena.Input]{
-		Game:  arena.Rules,
-		Flags: &flags,
+		Game:     arena.Rules,
+		Flags:    &flags,
+		Handlers: host.Handlers,
 		Prepare: func(players int) (tickahead.Game[arena.World, arena.Input], error) {
 			rules, err := arena.New(players, flags.Drones)
 			if err != nil {

@@ -1,5 +1,6 @@
 // Package arena is Tickahead's demo game: ships that turn, thrust and shoot
-// among walls, and drones to shoot at.
+// among walls that change with each round, and drones to shoot at. Ships and
+// shots are predicted; drones and missiles are interpolated.
 //
 // Products are converted before they are added, as in float32(a*b) + c. That
 // stops Go from fusing the two on some CPUs, so every machine steps alike.
@@ -17,10 +18,12 @@ const MaxDrones = 10_000
 
 // World is the whole state of a match.
 type World struct {
-	Level  Level
-	Ships  tickahead.Table[Ship]  `net:"len=4096"`
-	Shots  tickahead.Table[Shot]  `net:"len=16384"`
-	Drones tickahead.Table[Drone] `net:"len=10000"`
+	Level    Level
+	Round    Round
+	Ships    tickahead.Table[Ship]    `net:"len=4096"`
+	Shots    tickahead.Table[Shot]    `net:"len=16384"`
+	Drones   tickahead.Table[Drone]   `net:"len=10000,predict=none"`
+	Missiles tickahead.Table[Missile] `net:"len=4096,predict=none"`
 
 	shots shotGrid `net:"-"`
 }
@@ -37,15 +40,18 @@ type Velocity struct {
 
 // Input is a player's buttons.
 type Input struct {
-	Left, Right, Thrust bool
-	Fire                bool `net:"press"`
+	Left, Right, Thrust  bool
+	Fire, Laser, Missile bool `net:"press"`
 }
 
 type tick = tickahead.Tick[World, Input]
 
 // Rules is an arena for eight players, with no drones. Clients can join any
 // arena with it, since the level is part of the world.
-var Rules = tickahead.Game[World, Input]{Name: "arena", Version: "1", TickRate: 60, Init: setUp(8, 0), Step: step, Bot: bot}
+var Rules = tickahead.Game[World, Input]{
+	Name: "arena", Version: "1", TickRate: 60, Init: setUp(8, 0), Step: step, Bot: bot,
+	Uses: tickahead.Uses{Explosions, Beams, Results, RoundOver, EndRound, Paint, Chat},
+}
 
 // New returns the rules of an arena with room for that many players, and that many drones.
 func New(players, drones int) (tickahead.Game[World, Input], error) {
@@ -62,10 +68,11 @@ func setUp(players, drones int) func(*World, *tick) {
 	const areaPerPlayer = 113_000
 	side := math.Sqrt(float64(max(players, 0)) * areaPerPlayer)
 	return func(w *World, t *tick) {
-		w.Level = Level{Cells: uint16(min(max(side/cellSize, minCells), maxCells)), Layout: t.Rand().Uint32()}
+		w.Level.Cells = uint16(min(max(side/cellSize, minCells), maxCells))
 		for range drones {
-			w.Drones.Add(Drone{Point: w.Level.openPoint(t.SecretRand())})
+			w.Drones.Add(Drone{})
 		}
+		startRound(w, t)
 	}
 }
 
@@ -76,11 +83,20 @@ func step(w *World, t *tick) {
 		}
 	}
 	for p := range t.Joined() {
-		w.Ships.Add(Ship{Owner: p, Point: w.Level.openPoint(t.Rand(p)), Health: fullHealth})
+		w.Ships.Add(Ship{Owner: p, Hue: uint8(p * 97), Point: w.Level.openPoint(t.Rand(p)), Health: fullHealth})
 	}
+	for p, hue := range Paint.In(t) {
+		for _, ship := range w.Ships.OwnedBy(p) {
+			ship.Hue = hue
+		}
+	}
+	stepRound(w, t)
 	moveShots(w, t)
 	for id, ship := range w.Ships.All() {
 		ship.step(w, t, id)
 	}
-	stepDrones(w, t)
+	t.OnServer(func() {
+		stepMissiles(w, t)
+		stepDrones(w, t)
+	})
 }

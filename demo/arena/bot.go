@@ -19,7 +19,7 @@ const (
 	// A bot with nobody to chase picks a new heading after this many ticks.
 	wanderTicks = 90
 	// triggerChance gives a bot that is ready to fire a short, uneven reaction time.
-	triggerChance = 0.2
+	triggerChance, rareTriggerChance = 0.2, 0.03
 )
 
 // bot dodges shots, steers around walls, and chases the nearest ship. Alone it
@@ -38,6 +38,8 @@ func bot(w *World, b tickahead.Bot) (in Input) {
 	}
 	aimed := !hunting || distance < firingRange && abs(turnBetween(me.Heading, goal)) < fireCone
 	in.Fire = aimed && me.Reload == 0 && b.Rand.Float32() < triggerChance
+	in.Laser = aimed && me.LaserReload == 0 && b.Rand.Float32() < rareTriggerChance
+	in.Missile = aimed && me.MissileReload == 0 && b.Rand.Float32() < rareTriggerChance
 
 	escape, threatened := me.escape(w)
 	if threatened {
@@ -56,12 +58,7 @@ func bot(w *World, b tickahead.Bot) (in Input) {
 
 // quarry returns the heading and distance to the nearest other ship, if there is one.
 func (s *Ship) quarry(w *World) (heading, distance float32, found bool) {
-	var nearest *Ship
-	for _, other := range w.Ships.All() {
-		if other != s && other.Health > 0 && (nearest == nil || s.squaredDistance(other.Point) < s.squaredDistance(nearest.Point)) {
-			nearest = other
-		}
-	}
+	_, nearest := w.nearestShip(s.Point, s.Owner)
 	if nearest == nil {
 		return 0, 0, false
 	}

@@ -1,12 +1,15 @@
 package arena
 
-import "time"
+import (
+	"time"
 
-// Drone is a harmless target. Clients predict it flying straight, and only
-// the server steers it.
+	"github.com/tickahead/tickahead"
+)
+
+// Drone is a harmless target. Only the server moves it.
 type Drone struct {
 	Point    `net:"pos"`
-	Velocity Velocity
+	Velocity Velocity `net:"server"`
 }
 
 const (
@@ -16,23 +19,24 @@ const (
 )
 
 func stepDrones(w *World, t *tick) {
-	seconds := float32(t.Seconds())
-	for _, drone := range w.Drones.All() {
-		w.Level.slide(&drone.Point, &drone.Velocity, droneRadius, seconds, 1)
-	}
-	t.OnServer(func() {
-		leg, random := t.Ticks(meanLeg), t.SecretRand()
-		for id, drone := range w.Drones.All() {
-			// Keyed, so that a rewind which changes one drone's fate steers no other anew.
-			if own := t.Rand(id); own.IntN(leg) == 0 || drone.Velocity == (Velocity{}) {
-				x, y := direction(own.Float32())
-				drone.Velocity = Velocity{x * droneSpeed, y * droneSpeed}
-			}
-			if shooter := w.takeShot(drone.Point, droneRadius, 0); shooter != 0 {
-				w.award(shooter, dronePoints)
-				drone.Point = w.Level.openPoint(random)
-				t.Teleport(id)
-			}
+	seconds, leg := float32(t.Seconds()), t.Ticks(meanLeg)
+	for id, drone := range w.Drones.All() {
+		// Keyed, so that a rewind which changes one drone's fate steers no other anew.
+		if own := t.Rand(id); own.IntN(leg) == 0 || drone.Velocity == (Velocity{}) {
+			x, y := direction(own.Float32())
+			drone.Velocity = Velocity{x * droneSpeed, y * droneSpeed}
 		}
-	})
+		w.Level.slide(&drone.Point, &drone.Velocity, droneRadius, seconds, 1)
+		if shooter := w.takeShot(drone.Point, droneRadius, 0); shooter != 0 {
+			drone.destroy(w, t, id, shooter)
+		}
+	}
+}
+
+// destroy brings the drone back at once, where nobody can foresee.
+func (d *Drone) destroy(w *World, t *tick, id tickahead.ID, shooter tickahead.PlayerID) {
+	Explosions.Emit(t, Explosion{At: d.Point}, id)
+	w.award(shooter, dronePoints)
+	d.Point = w.Level.openPoint(t.SecretRand())
+	t.Teleport(id)
 }

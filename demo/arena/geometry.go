@@ -33,3 +33,11 @@ func (p Point) squaredDistance(q Point) float32 {
 	x, y := p.X-q.X, p.Y-q.Y
 	return float32(x*x) + float32(y*y)
 }
+
+// crosses reports whether a ray from p passes within radius of target, and how far along.
+func (p Point) crosses(heading float32, target Point, radius float32) (distance float32, hit bool) {
+	x, y := direction(heading)
+	toX, toY := target.X-p.X, target.Y-p.Y
+	distance = float32(toX*x) + float32(toY*y)
+	return distance, distance > 0 && abs(float32(toX*y)-float32(toY*x)) <= radius
+}

@@ -12,13 +12,14 @@ type Ship struct {
 	Point    `net:"pos"`
 	Velocity Velocity
 	// Heading is in turns.
-	Heading float32 `net:"step=1/1024,min=0,max=1023/1024"`
+	Heading float32 `net:"angle=1,step=1/1024,min=0,max=1023/1024"`
 	// Health is zero while the ship waits to respawn.
 	Health uint8 `net:"max=3"`
 	Score  int32
-	// Reload and Respawn count down in ticks.
-	Reload  uint16 `net:"private"`
-	Respawn uint16
+	Hue    uint8
+	// The reloads and Respawn count down in ticks.
+	Reload, LaserReload, MissileReload uint16 `net:"private"`
+	Respawn                            uint16
 }
 
 const (
@@ -46,16 +47,40 @@ func (s *Ship) step(w *World, t *tick, id tickahead.ID) {
 	}
 	in := t.Input(s.Owner)
 	s.fly(w.Level, in, float32(t.Seconds()))
-	if s.Reload = max(s.Reload, 1) - 1; in.Fire && s.Reload == 0 {
-		s.Reload = uint16(t.Ticks(reloadTime))
+	if trigger(&s.Reload, in.Fire, t, reloadTime) {
 		w.Shots.Add(Shot{Owner: s.Owner, Point: s.ahead(s.Heading, shipRadius-1), Heading: s.Heading, Life: uint16(t.Ticks(shotLife))})
 	}
-	if shooter := w.takeShot(s.Point, shipRadius, s.Owner); shooter != 0 {
-		if s.Health--; s.Health == 0 {
-			s.Velocity, s.Respawn = Velocity{}, uint16(t.Ticks(respawnTime))
-			w.award(shooter, shipPoints)
-		}
+	if trigger(&s.LaserReload, in.Laser, t, laserReload) {
+		s.fireLaser(w, t, id)
 	}
+	if trigger(&s.MissileReload, in.Missile, t, missileReload) {
+		t.OnServer(func() {
+			w.Missiles.Add(Missile{Owner: s.Owner, Point: s.Point, Heading: s.Heading, Life: uint16(t.Ticks(missileLife))})
+		})
+	}
+	if shooter := w.takeShot(s.Point, shipRadius, s.Owner); shooter != 0 {
+		s.damage(w, t, id, 1, shooter)
+	}
+}
+
+// trigger counts a weapon's reload down, and reports whether it fires.
+func trigger(reload *uint16, pressed bool, t *tick, wait time.Duration) bool {
+	if *reload = max(*reload, 1) - 1; !pressed || *reload > 0 {
+		return false
+	}
+	*reload = uint16(t.Ticks(wait))
+	return true
+}
+
+func (s *Ship) damage(w *World, t *tick, id tickahead.ID, amount uint8, shooter tickahead.PlayerID) {
+	if s.Health == 0 {
+		return
+	}
+	if s.Health -= min(amount, s.Health); s.Health == 0 {
+		s.Velocity, s.Respawn = Velocity{}, uint16(t.Ticks(respawnTime))
+		w.award(shooter, shipPoints)
+	}
+	Explosions.Emit(t, Explosion{s.Point, s.Health == 0}, id)
 }
 
 func (s *Ship) fly(level Level, in Input, seconds float32) {

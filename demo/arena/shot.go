@@ -10,7 +10,7 @@ import (
 type Shot struct {
 	Owner   tickahead.PlayerID `net:"owner"`
 	Point   `net:"pos"`
-	Heading float32 `net:"step=1/1024,min=0,max=1023/1024"`
+	Heading float32 `net:"angle=1,step=1/1024,min=0,max=1023/1024"`
 	Life    uint16
 }
 

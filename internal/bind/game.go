@@ -22,6 +22,7 @@ type Game struct {
 	Name, Version string
 	TickLength    time.Duration
 	Schema        *schema.Schema
+	Kinds         []Kind
 
 	layout   *layout
 	newTyped func() typed
@@ -55,7 +56,7 @@ func New[W, I any](rules tickahead.Game[W, I]) (*Game, error) {
 	case max(len(rules.Name), len(rules.Version)) > maxLabelBytes:
 		return nil, fmt.Errorf("tickahead: Game.Name and Game.Version can be at most %d bytes each", maxLabelBytes)
 	}
-	layout, err := newLayout(reflect.TypeFor[W](), reflect.TypeFor[I]())
+	layout, err := newLayout(reflect.TypeFor[W](), reflect.TypeFor[I](), rules.Uses)
 	if err != nil {
 		return nil, fmt.Errorf("tickahead: %w", err)
 	}
@@ -64,6 +65,7 @@ func New[W, I any](rules tickahead.Game[W, I]) (*Game, error) {
 		Version:    rules.Version,
 		TickLength: time.Duration(math.Round(float64(time.Second) / rate)),
 		Schema:     layout.schema,
+		Kinds:      layout.kinds,
 		layout:     layout,
 		newTyped:   func() typed { return newTyped(rules) },
 		newInput:   func() unsafe.Pointer { return unsafe.Pointer(new(I)) },

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/schema"
 	"github.com/tickahead/tickahead/internal/table"
 )
@@ -15,6 +16,7 @@ type layout struct {
 	schema *schema.Schema
 	parts  []part // parallel to schema.Tables
 	input  []op
+	kinds  []Kind
 
 	globals    planner
 	openRow    int // the Globals table that still has room, or 0
@@ -25,6 +27,7 @@ type layout struct {
 type part struct {
 	// ops cover one entity, or all the rows of a fixed table at once.
 	ops, lossy []op
+	blends     []blend
 
 	// Of a table of entities:
 	tableType   reflect.Type
@@ -32,12 +35,14 @@ type part struct {
 	ownerOffset uintptr
 }
 
-func newLayout(world, input reflect.Type) (*layout, error) {
+func newLayout(world, input reflect.Type, uses tickahead.Uses) (*layout, error) {
 	l := &layout{schema: new(schema.Schema)}
 	l.globals = planner{allowed: globalTags, place: "a field outside a table", fields: &l.schema.Fields}
 	if err := l.planInput(input); err != nil {
 		return nil, blame("Input", err)
 	}
+	cut := schema.Table{Name: "the tick of the last cut", Kind: schema.Globals, Capacity: 1, Lanes: []schema.Lane{{Bits: 32}, {Bits: 32}}}
+	l.schema.Tables, l.parts = append(l.schema.Tables, cut), append(l.parts, part{})
 	if world.Kind() != reflect.Struct || isTable(world) {
 		return nil, fmt.Errorf("the world must be a struct of your own, not %s", world)
 	}
@@ -46,8 +51,11 @@ func newLayout(world, input reflect.Type) (*layout, error) {
 	}
 	for i := range l.parts {
 		l.parts[i].lossy = lossyOps(l.parts[i].ops)
+		if table := &l.schema.Tables[i]; len(l.parts[i].blends) > 0 {
+			table.Blends, table.Lanes = describeBlends(l.parts[i].blends), append(table.Lanes, schema.Lane{Bits: 32})
+		}
 	}
-	return l, nil
+	return l, l.planKinds(uses)
 }
 
 // maxPlayerRows is above any room's limit on players.
@@ -86,6 +94,9 @@ func (l *layout) place(t reflect.Type, offset uintptr, path string, all tags) er
 	}
 	if len(p.lanes) <= chunkLanes {
 		return l.addGlobal(&p, path)
+	}
+	if len(p.blends) > 0 {
+		return fmt.Errorf("lerp and angle cannot be in an array of more than %d numbers; use a Table", chunkLanes)
 	}
 	element := innermost(&p)
 	err := checkRow(element, "one element")
@@ -155,6 +166,9 @@ func (l *layout) addGlobal(p *plan, path string) error {
 		o.first += len(row.Lanes)
 		home.ops = append(home.ops, o)
 	}
+	for _, b := range p.blends {
+		home.blends = append(home.blends, b.shifted(len(row.Lanes), 0))
+	}
 	row.Lanes = append(row.Lanes, p.lanes...)
 	l.fixedLanes += len(p.lanes)
 	return nil
@@ -195,13 +209,12 @@ func (l *layout) addEntities(t reflect.Type, offset uintptr, path string, own, o
 	if err := c.value(&p, entity, 0, path, tags{}); err != nil {
 		return err
 	}
-	described := schema.Table{Name: path, Capacity: own.length, Lanes: p.lanes, Position: p.position}
-	home := part{ops: p.ops, tableType: t, offset: offset}
-	if len(p.position) > 0 {
-		described.Lanes = append(described.Lanes, schema.Lane{Bits: 32})
-	}
+	described := schema.Table{Name: path, Capacity: own.length, Lanes: p.lanes, Predict: own.predict}
+	home := part{ops: p.ops, blends: p.blends, tableType: t, offset: offset}
 	if p.owner != nil {
 		described.HasOwner, described.OwnerLane, home.ownerOffset = true, p.owner.lane, p.owner.offset
+	} else if own.predict == schema.PredictOwn {
+		return errors.New("predict=own needs a PlayerID field tagged owner in the entity")
 	} else if slices.ContainsFunc(p.lanes, func(lane schema.Lane) bool { return lane.Audience == schema.OwnerOnly }) {
 		return errors.New("a private field needs a PlayerID field tagged owner in the same entity")
 	}
@@ -213,7 +226,7 @@ func (l *layout) addEntities(t reflect.Type, offset uintptr, path string, own, o
 
 func (l *layout) addTable(t schema.Table, p part) error {
 	if len(l.parts) == maxTables {
-		return fmt.Errorf("a world can have at most %d tables and large arrays", maxTables-1)
+		return fmt.Errorf("a world can have at most %d tables and large arrays", maxTables-2)
 	}
 	l.schema.Tables, l.parts = append(l.schema.Tables, t), append(l.parts, p)
 	return nil

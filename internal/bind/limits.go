@@ -10,11 +10,15 @@ const (
 	// maxTables leaves the last index that an ID can hold for unbound tables.
 	maxTables = 255
 	maxFields = 2048
+	maxKinds  = 1024
+	// MaxMessageBytes bounds a message, and maxUnreliableBytes one that must fit in a packet.
+	MaxMessageBytes, maxUnreliableBytes = 16 << 20, 1000
 	// maxLength is the largest len tag.
 	maxLength = 1 << 20
 	// maxLanes bounds the fields outside tables: a 2048 by 2048 grid.
 	maxLanes = 1 << 22
-	// maxRowBytes lets any one row travel in a packet, however badly it compresses.
+	// maxRowBytes lets any one row travel in a packet, however badly it
+	// compresses, with room for the lane of its teleports.
 	maxRowBytes = 1000
 	// maxInputLanes does the same for one tick's input: 128 lanes of at most 5 bytes.
 	maxInputLanes = 128

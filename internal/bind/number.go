@@ -75,7 +75,22 @@ func newFloat(t reflect.Type, tags tags) (number, error) {
 		// The largest count under 2^31 that a float32 holds exactly.
 		n.low, n.high = -(1<<31 - 128), 1<<31-128
 	}
-	return n, n.narrow(tags, tags.step)
+	if err := n.narrow(tags, tags.step); err != nil || n.kind == reflect.Float64 {
+		return n, err
+	}
+	if n.low, n.high = n.stable(n.low, 1), n.stable(n.high, -1); n.low > n.high {
+		return n, errors.New("no float32 lies between min and max; use a float64")
+	}
+	return n, nil
+}
+
+// stable returns the nearest count, going inward, that survives the trip through
+// a float32. Otherwise a clamped value would be saved as two different rows.
+func (n *number) stable(counts, inward int64) int64 {
+	for int64(math.RoundToEven(float64(float32(float64(counts)/n.scale))*n.scale)) != counts {
+		counts += inward
+	}
+	return counts
 }
 
 // bound returns limit as the field's own type would hold it.

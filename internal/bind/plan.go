@@ -14,10 +14,10 @@ import (
 
 // plan says how to turn one Go value into a row of lanes and back.
 type plan struct {
-	ops      []op
-	lanes    []schema.Lane
-	position []schema.Axis
-	owner    *op
+	ops    []op
+	lanes  []schema.Lane
+	blends []blend
+	owner  *op
 }
 
 type opKind uint8
@@ -110,7 +110,7 @@ func (c *planner) eachField(t reflect.Type, path string, visit func(f reflect.St
 		if err != nil {
 			return blame(path, err)
 		}
-		if len(*c.fields) == maxFields {
+		if len(*c.fields) >= maxFields {
 			return blame(path, fmt.Errorf("a game can declare at most %d fields", maxFields))
 		}
 		*c.fields = append(*c.fields, schema.Field{Path: path, Form: form(f.Type, own)})
@@ -123,17 +123,26 @@ func (c *planner) eachField(t reflect.Type, path string, visit func(f reflect.St
 
 // form describes a field without the names of its types, which do not travel.
 func form(t reflect.Type, own tags) string {
+	if own.text != "" {
+		return fmt.Sprintf("%s %q", shape(t, 0), own.text)
+	}
+	return shape(t, 0)
+}
+
+// maxDepth ends the walk through a type such as "type T []T".
+const maxDepth = 16
+
+func shape(t reflect.Type, depth int) string {
 	switch {
-	case own.text != "":
-		return fmt.Sprintf("%s %q", form(t, tags{}), own.text)
+	case depth == maxDepth:
 	case t == playerType, t == idType:
 		return t.Name()
 	case isTable(t):
 		return "Table"
 	case t.Kind() == reflect.Array:
-		return fmt.Sprintf("[%d]%s", t.Len(), form(t.Elem(), own))
+		return fmt.Sprintf("[%d]%s", t.Len(), shape(t.Elem(), depth+1))
 	case t.Kind() == reflect.Slice:
-		return "[]" + form(t.Elem(), own)
+		return "[]" + shape(t.Elem(), depth+1)
 	}
 	return t.Kind().String()
 }
@@ -151,7 +160,7 @@ func (c *planner) tagged(t reflect.Type, own, outer tags, compile func(all tags)
 		return err
 	}
 	for _, name := range own.names {
-		if c.numbers == numbers && (name == "pos" || slices.Contains(numberTags, name)) {
+		if c.numbers == numbers && (slices.Contains(blendTags, name) || slices.Contains(numberTags, name)) {
 			return fmt.Errorf("the tag %s needs an integer or a float", name)
 		}
 	}
@@ -199,7 +208,7 @@ func (c *planner) reference(p *plan, t reflect.Type, offset uintptr, all tags) e
 		}
 		return nil
 	}
-	flags := tags{names: slices.DeleteFunc(slices.Clone(all.names), func(name string) bool { return name == "pos" })}
+	flags := tags{names: slices.DeleteFunc(slices.Clone(all.names), func(name string) bool { return slices.Contains(blendTags, name) })}
 	if err := p.addNumber(t, offset, flags); err != nil || !all.has("owner") {
 		return err
 	}
@@ -243,13 +252,14 @@ func (c *planner) repeat(p *plan, o op, element reflect.Type, path string, all t
 		return errors.New("the owner field cannot be inside an array or a slice")
 	case int64(o.count)*int64(o.width) > maxLanes:
 		return errTooLarge
+	case o.kind == opSlice && len(inner.blends) > 0:
+		return errors.New("pos, lerp and angle cannot be inside a slice, whose elements may move; use an array or a Table")
 	case o.kind == opSlice:
 		o.backType = reflect.ArrayOf(o.count, element)
 	}
 	for i := range o.count {
-		for _, axis := range inner.position {
-			axis.Lane += o.first + i*o.width
-			p.position = append(p.position, axis)
+		for _, b := range inner.blends {
+			p.blends = append(p.blends, b.shifted(o.first+i*o.width, o.offset+uintptr(i)*o.stride))
 		}
 	}
 	return p.add(o, slices.Concat(header, slices.Repeat(inner.lanes, o.count))...)
@@ -273,8 +283,12 @@ func (p *plan) addNumber(t reflect.Type, offset uintptr, all tags) (err error) {
 		return errors.New("min and max must allow zero, which is what a press at rest or an unseen field holds")
 	case lane.Press && o.wide:
 		return errors.New("a press must fit in 32 bits; use a narrower type, or min and max")
-	case all.has("pos"):
-		p.position = append(p.position, o.axis(len(p.lanes)))
+	case slices.ContainsFunc(blendTags, all.has):
+		b, err := newBlend(o, len(p.lanes), all)
+		if err != nil {
+			return err
+		}
+		p.blends = append(p.blends, b)
 	}
 	return p.add(o, o.lanes(lane)...)
 }

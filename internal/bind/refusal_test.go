@@ -33,7 +33,7 @@ func entityError[E any]() error {
 }
 
 func layoutError(world, input reflect.Type) error {
-	_, err := newLayout(world, input)
+	_, err := newLayout(world, input, nil)
 	return err
 }
 
@@ -203,7 +203,7 @@ func TestLimitsAtAndAbove(t *testing.T) {
 
 func TestSchemasDifferByLayoutAlone(t *testing.T) {
 	describe := func(v any, tag string) string {
-		l, err := newLayout(fieldOf(reflect.TypeOf(v), tag), emptyType)
+		l, err := newLayout(fieldOf(reflect.TypeOf(v), tag), emptyType, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

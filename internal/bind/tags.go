@@ -18,17 +18,21 @@ type tags struct {
 	text  string   // in a form that does not depend on order or spacing
 
 	step, min, max *big.Rat
+	period         *big.Rat // of an angle
+	predict        schema.Predict
 	length         int
 }
 
 // Where each tag may stand.
 var (
 	numberTags = []string{"step", "min", "max"}
-	globalTags = slices.Concat(numberTags, []string{"len", "server"})
+	blendTags  = []string{"pos", "lerp", "angle"}
+	valueTags  = slices.Concat(numberTags, []string{"len"})
+	globalTags = slices.Concat(valueTags, []string{"lerp", "angle", "server"})
 	entityTags = slices.Concat(globalTags, []string{"pos", "owner", "private"})
 	inputTags  = slices.Concat(numberTags, []string{"press", "hold"})
-	tableTags  = []string{"len"}
-	knownTags  = slices.Concat(entityTags, []string{"press", "hold"})
+	tableTags  = []string{"len", "predict"}
+	knownTags  = slices.Concat(entityTags, []string{"predict", "press", "hold"})
 )
 
 func parseTags(text string) (t tags, err error) {
@@ -68,6 +72,18 @@ func (t *tags) set(name, value string, hasValue bool) (err error) {
 		t.min, err = parseNumber(name, value)
 	case "max":
 		t.max, err = parseNumber(name, value)
+	case "angle":
+		if !hasValue {
+			break
+		}
+		if t.period, err = parseNumber(name, value); err == nil && t.period.Sign() <= 0 {
+			err = fmt.Errorf("angle=%s must be the size of a full turn, above zero", value)
+		}
+	case "predict":
+		mode := slices.Index([]string{"all", "own", "none"}, value)
+		if t.predict = schema.Predict(mode); mode < 0 {
+			err = fmt.Errorf("predict=%s must be all, own or none", value)
+		}
 	case "len":
 		if t.length, err = strconv.Atoi(value); err != nil || t.length < 1 || t.length > maxLength {
 			err = fmt.Errorf("len=%s must be a whole number from 1 to %d", value, maxLength)
@@ -100,6 +116,9 @@ func (t tags) inside(outer tags) tags {
 	}
 	if t.max == nil {
 		t.max = outer.max
+	}
+	if t.period == nil {
+		t.period = outer.period
 	}
 	t.names = slices.Concat(t.names, outer.names)
 	return t

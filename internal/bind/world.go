@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/schema"
 	"github.com/tickahead/tickahead/internal/state"
 	"github.com/tickahead/tickahead/internal/step"
@@ -18,12 +19,15 @@ type World struct {
 	stores   []*table.Store // by table; nil for those that hold no entities
 	bindings []table.Binding
 	writer   writer
+	lastCut  ident.Tick
+	jumps    []int32 // by table: the jump of a Globals row that blends
 }
 
 // Faults counts what a step did that the schema cannot hold.
 type Faults struct {
-	Values     int // out of range, too long or not finite
-	FullTables int // refused adds
+	Values        int // out of range, too long or not finite
+	FullTables    int // refused adds
+	DroppedEvents int // not listed, or too many
 }
 
 // NewWorld returns a zero world for one match.
@@ -33,9 +37,11 @@ func (g *Game) NewWorld(match step.Match) *World {
 		game:     g,
 		stores:   make([]*table.Store, len(g.layout.parts)),
 		bindings: make([]table.Binding, len(g.layout.parts)),
+		jumps:    make([]int32, len(g.layout.parts)),
 		writer:   writer{backing: map[unsafe.Pointer]unsafe.Pointer{}},
 	}
-	w.context.Match = match
+	w.context.Match, w.context.Codec = match, g.NewCodec()
+	w.context.SeenBy = func(ident.Player) unsafe.Pointer { return w.value }
 	for t, part := range g.layout.parts {
 		if part.tableType != nil {
 			w.bindings[t] = table.Binding{
@@ -62,6 +68,19 @@ func (w *World) bindTable(t int) bool {
 // Value returns the world struct. W must be the game's world type.
 func Value[W any](w *World) *W { return (*W)(w.value) }
 
+// SetSeen gives Tick.SeenBy its worlds.
+func (w *World) SetSeen(seen func(ident.Player) *World) {
+	w.context.SeenBy = func(p ident.Player) unsafe.Pointer {
+		if w.context.Tick == 0 {
+			return w.value
+		}
+		return seen(p).value
+	}
+}
+
+// Events returns what the last step emitted. The caller may swap it for another list.
+func (w *World) Events() *step.Events { return &w.context.Events }
+
 // Init runs the game's Init as tick 0, and saves the world in out.
 func (w *World) Init(out *state.Frame) (Faults, error) {
 	w.context.Begin(step.Call{})
@@ -77,7 +96,11 @@ func (w *World) Init(out *state.Frame) (Faults, error) {
 // *w = World{}. What it added afterwards has no proper ID, and cannot be saved.
 func (w *World) rebind() error {
 	for t, store := range w.stores {
-		if store != nil && !store.Bound(&w.bindings[t]) && !w.bindTable(t) {
+		if store == nil || store.Bound(&w.bindings[t]) {
+			continue
+		}
+		clear(w.writer.backing) // it would keep the old rows alive
+		if !w.bindTable(t) {
 			return fmt.Errorf("the game assigned to %s or to the whole world, and left entities in it; "+
 				"set the other fields one by one, and empty a table with Clear", w.game.Schema.Tables[t].Name)
 		}
@@ -103,24 +126,42 @@ func (w *World) Step(call step.Call, out *state.Frame) Faults {
 			}
 		}
 	}
+	if w.context.Cut {
+		w.cut(call.Tick)
+	}
 	return w.save(out)
+}
+
+func (w *World) cut(tick ident.Tick) {
+	w.lastCut = tick
+	for t, store := range w.stores {
+		if w.jumps[t] = int32(tick); store != nil {
+			for at := store.Walk(); store.Next(&at); {
+				store.Find(at.ID).Jump = int32(tick)
+			}
+		}
+	}
 }
 
 // save reads the whole world before it writes the rounded values back, since
 // slices in different places may share memory until then.
 func (w *World) save(out *state.Frame) (faults Faults) {
 	w.savePlayers(&out.Tables[schema.PlayersTable])
+	cut := out.Tables[schema.CutTable].Values
+	cut[0], cut[1] = schema.Split(int64(w.lastCut))
+	faults.DroppedEvents = w.context.DroppedEvents
 	parts := w.game.layout.parts
-	for t := schema.PlayersTable + 1; t < len(parts); t++ {
-		rows := &out.Tables[t]
+	for t := schema.CutTable + 1; t < len(parts); t++ {
+		rows, jumps := &out.Tables[t], len(parts[t].blends) > 0
 		if w.stores[t] == nil {
-			faults.Values += read(parts[t].ops, w.value, rows.Values)
+			if faults.Values += read(parts[t].ops, w.value, rows.Values); jumps {
+				rows.Values[rows.Width-1] = w.jumps[t]
+			}
 			continue
 		}
 		entries, refused := w.stores[t].Sweep()
 		faults.FullTables += refused
 		rows.Resize(len(entries))
-		jumps := len(w.game.Schema.Tables[t].Position) > 0
 		for i := range entries {
 			row := rows.Row(i)
 			rows.IDs[i] = entries[i].ID
@@ -150,15 +191,16 @@ func (w *World) savePlayers(rows *state.Rows) {
 
 // Load makes the world equal to frame.
 func (w *World) Load(frame *state.Frame) {
-	for t, part := range w.game.layout.parts {
-		rows := &frame.Tables[t]
-		if w.stores[t] != nil {
+	w.lastCut = frame.LastCut()
+	for t := range w.stores {
+		part, rows := &w.game.layout.parts[t], &frame.Tables[t]
+		if jumps := len(part.blends) > 0; w.stores[t] != nil {
 			entries := w.stores[t].Replace(rows.IDs)
-			if len(w.game.Schema.Tables[t].Position) > 0 {
-				for i := range entries {
-					entries[i].Jump = rows.Row(i)[rows.Width-1]
-				}
+			for i := 0; jumps && i < len(entries); i++ {
+				entries[i].Jump = rows.Row(i)[rows.Width-1]
 			}
+		} else if jumps {
+			w.jumps[t] = rows.Values[rows.Width-1]
 		}
 		w.writeTable(t, part.ops, rows)
 	}

@@ -13,6 +13,7 @@ import (
 type writer struct {
 	// backing gives each slice field, by its address, an array of its own. A
 	// step may have pointed the field at memory that is shared with something else.
+	// If it is nil, every slice gets a new array.
 	backing map[unsafe.Pointer]unsafe.Pointer
 	// finite turns NaN and the infinities into zero, for inputs.
 	finite bool
@@ -39,6 +40,8 @@ func (w *writer) write(ops []op, base unsafe.Pointer, row []int32) {
 			data := w.backing[at]
 			if data == nil {
 				data = reflect.New(o.backType).UnsafePointer()
+			}
+			if w.backing != nil {
 				w.backing[at] = data
 			}
 			*(*sliceHeader)(at) = sliceHeader{data, o.length(row), o.count}

@@ -3,11 +3,13 @@ package clientcore
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/conn"
+	"github.com/tickahead/tickahead/internal/event"
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/input"
 	"github.com/tickahead/tickahead/internal/protocol"
@@ -19,19 +21,28 @@ import (
 // maxInputBytes leaves room in a packet for the longest ack and report.
 const maxInputBytes = 800
 
-var errUnexpected = errors.New("unexpected message")
+var errUnexpected = errors.New("a malformed or unexpected message")
 
 // match is the part of a session that exists once the client is welcomed.
 // servercore.Member gives the form of the packets.
 type match struct {
 	protocol.Welcome
+	game        *bind.Game
 	conn        *conn.Conn
 	fixedOffset *time.Duration
 	window      ident.Tick // the server's rewind window
+	lagLimit    ident.Tick
+	gap         time.Duration // between snapshots
 	delay       ident.Tick
 
-	decoder *snapshot.Decoder
-	sync    *clock.Sync
+	decoder  *snapshot.Decoder
+	sync     *clock.Sync
+	playhead clock.Playhead
+	events   event.Inbox
+	// orders is the commands that the snapshot of leadTick does not include, and
+	// ordered the low byte of how many came before them.
+	orders  []order
+	ordered uint8
 	inputs  *input.Format
 	log     *input.Log // nil until the first Update
 
@@ -43,10 +54,13 @@ type match struct {
 	waitingSince ident.Tick
 	news         bool // since the last Update
 
-	snapshots     int
-	local, remote corrections
-	reported      protocol.ServerReport
-	nextReport    clock.Instant
+	complete bool
+
+	snapshots       int
+	frames, starved int
+	local, remote   corrections
+	reported        protocol.ServerReport
+	nextReport      clock.Instant
 }
 
 type corrections struct {
@@ -68,23 +82,28 @@ func newMatch(now clock.Instant, s *Session, welcome protocol.Welcome) (*match, 
 		return nil, fmt.Errorf("a welcome for player %d, with ticks of %v", welcome.Player, length)
 	}
 	m := &match{
-		Welcome: welcome, conn: s.conn, fixedOffset: s.config.FixedOffset,
+		Welcome: welcome, game: s.game, conn: s.conn, gap: length, ordered: uint8(len(s.join.Commands)), fixedOffset: s.config.FixedOffset,
 		delay:   ident.Tick(s.config.InputDelay.Round(length) / length),
 		decoder: snapshot.NewDecoder(snapshot.NewFormat(s.game.Schema, length), welcome.Player),
 		inputs:  input.NewFormat(s.game.Schema.Input, s.game.NewInputs().Neutral(), length),
 	}
 	m.sync = clock.NewSync(length, m.delay)
 	m.sync.Fix(m.fixedOffset)
+	m.playhead.SetGap(length)
 	s.conn.Joined(now)
 	return m, nil
 }
 
 func (m *match) ticks(d time.Duration) ident.Tick { return ident.Tick(clock.Ticks(d, m.TickLength)) }
 
-func (m *match) receiveMessage(message protocol.Message) error {
-	switch message := message.(type) {
+func (m *match) receiveMessage(data []byte) error {
+	if len(data) > 0 && data[0] == protocol.KindEvents {
+		return m.events.Read(data[1:], m.game.EventLanes)
+	}
+	switch message := protocol.Decode(data).(type) {
 	case protocol.Settings:
-		m.window = m.ticks(message.RewindWindow)
+		m.window, m.lagLimit, m.gap = m.ticks(message.RewindWindow), m.ticks(message.LagCompensation), max(message.SnapshotGap, m.TickLength)
+		m.playhead.SetGap(m.gap)
 		if message.ForcedOffset != nil {
 			m.sync.Fix(message.ForcedOffset)
 		} else {
@@ -139,13 +158,20 @@ func (m *match) receiveSnapshot(now clock.Instant, packet snapshot.Packet, recei
 	}
 	m.snapshots++
 	if packet.Tick > m.leadTick {
-		m.leadTick, m.included = packet.Tick, included
+		m.leadTick, m.included, m.complete = packet.Tick, included, receipt.Complete
+		if done := int(receipt.Commands - m.ordered); done <= len(m.orders) {
+			m.orders, m.ordered = slices.Delete(m.orders, 0, done), receipt.Commands
+		}
+	}
+	if receipt.HasUnsettled {
+		m.events.Complete(packet.Tick - receipt.Unsettled)
 	}
 	if receipt.HasEarly {
 		m.sync.Arrived(included, receipt.Early)
 	}
 	if !m.conn.Ping().Empty() {
 		m.sync.Snapshot(now, packet.Tick)
+		m.playhead.Snapshot(now, time.Duration(packet.Tick)*m.TickLength, m.sync.Due(now))
 	}
 }
 
@@ -164,6 +190,7 @@ func (m *match) write(now clock.Instant, w *wire.Writer) {
 
 func (m *match) report() protocol.ClientReport {
 	report := protocol.ClientReport{Margin: m.sync.Margin(), Local: m.local.summary(), Remote: m.remote.summary(), LossDown: m.conn.Loss()}
+	report.Delay, report.Extrapolated = m.playhead.Delay(), float64(m.starved)/float64(max(1, m.frames))
 	report.Dsync, report.DsyncAvg = m.sync.Dsync()
 	return report
 }

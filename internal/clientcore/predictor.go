@@ -4,12 +4,15 @@ import (
 	"time"
 
 	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/event"
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/input"
 	"github.com/tickahead/tickahead/internal/schema"
 	"github.com/tickahead/tickahead/internal/snapshot"
 	"github.com/tickahead/tickahead/internal/state"
 	"github.com/tickahead/tickahead/internal/step"
+	"github.com/tickahead/tickahead/internal/view"
 )
 
 // reach is how much older than the newest snapshot news may be and still be
@@ -32,10 +35,18 @@ type Predictor struct {
 	holdOwn   bool
 	log       *input.Log
 	target    ident.Tick
+	orders    []order
+	lagLimit  ident.Tick
+	settled   bool
+	now       clock.Instant
+	due       view.Times
+	sealed    []bind.Parcel
 
 	world  *bind.World // equal to the newest of frames
 	frames *state.Ring
 	call   step.Call
+	inputs *input.Format
+	seen   view.Times // by the player, for call
 	// origin is the tick at which the prediction began. Entities that are known
 	// only from before it cannot be replayed, and are pinned where they were.
 	origin ident.Tick
@@ -45,22 +56,29 @@ type Predictor struct {
 	measured        bool
 	local, remote   float64
 
-	view      *bind.World
-	viewStale bool
+	display     display
+	events      event.Matcher
+	mail        step.Mail
+	badMessages int
+	frame       Frame
 }
 
 // NewPredictor returns a predictor that holds the session's first world. The
 // session must be Ready.
-func NewPredictor(s *Session) *Predictor {
+func NewPredictor(now clock.Instant, s *Session) *Predictor {
 	m := s.match
 	match := step.Match{TickLength: m.TickLength, Seed: m.Seed}
 	p := &Predictor{
 		game: s.game, player: m.Player, reach: m.ticks(reach),
-		world: s.game.NewWorld(match), view: s.game.NewWorld(match), frames: state.NewRing(s.game.Schema),
+		world: s.game.NewWorld(match), inputs: m.inputs, frames: state.NewRing(s.game.Schema),
 		stepped: state.NewFrame(s.game.Schema), before: state.NewFrame(s.game.Schema),
 	}
-	s.handOver(p, m.newest)
+	p.display, p.events.Heard.Codec = newDisplay(p, match), s.game.NewCodec()
+	p.world.SetSeen(p.seenBy)
+	s.handOver(now, p, m.newest)
+	p.track()
 	p.restart()
+	p.moveOn()
 	return p
 }
 
@@ -70,31 +88,41 @@ func (p *Predictor) Tick() ident.Tick { return p.frames.Newest() }
 // Confirmed returns the server's world as of the last update.
 func (p *Predictor) Confirmed() *state.Frame { return p.confirmed.Frame }
 
-// View returns a copy of the predicted world, which the next Run outdates.
-func (p *Predictor) View() *bind.World {
-	if p.viewStale {
-		p.view.Load(p.frames.At(p.Tick()))
-		p.viewStale = false
-	}
-	return p.view
-}
-
 // Run applies the snapshots that have come, and steps to the tick that is due.
 func (p *Predictor) Run() {
+	p.Idle()
+	if p.news {
+		p.track()
+	}
 	if p.measured = p.news && p.confirmed.Tick <= p.Tick()+p.reach; p.measured {
 		// Unaided, so that the whole of the snapshot's effect is measured as a correction.
 		for p.Tick() < p.confirmed.Tick {
-			p.step(false)
+			p.step(false, false)
 		}
 		p.reconcile()
 	} else if p.news {
 		p.restart()
 	}
-	p.stepTo(p.target)
+	p.events.Settle(p.confirmed.Tick)
+	p.stepTo(p.target, false)
+	p.moveOn()
+}
+
+// Idle is Run for a session that has ended. It only opens the last messages.
+func (p *Predictor) Idle() {
+	p.events.Begin()
+	p.openMail()
+}
+
+// track keeps the confirmed states for as far back as the view or a replayed step can look.
+func (p *Predictor) track() {
+	c, d := &p.confirmed, &p.display
+	d.tracks.Add(c.Frame, c.KnownAt, c.Tick, min(c.Tick-p.lagLimit, max(d.at.Interpolated.Tick(), p.due.Interpolated.Tick()-p.reach)))
+	d.news = true
 }
 
 func (p *Predictor) restart() {
-	p.origin, p.pinned, p.viewStale = p.confirmed.Tick, true, true
+	p.origin, p.pinned = p.confirmed.Tick, true
 	p.frames.Restart(p.origin)
 	p.frames.Push().CopyFrom(p.confirmed.Frame)
 	p.world.Load(p.confirmed.Frame)
@@ -111,20 +139,21 @@ func (p *Predictor) reconcile() {
 		p.frames.DropAfter(from)
 		p.frames.At(from).CopyFrom(p.stepped)
 		p.world.Load(p.stepped)
-		p.stepTo(shown)
+		p.events.Replay(from)
+		p.stepTo(shown, true)
 		p.measure(p.before, p.frames.At(shown))
-		p.viewStale = true
 	}
 	p.frames.DropBefore(newest - p.reach)
 }
 
-func (p *Predictor) stepTo(target ident.Tick) {
+// stepTo steps up to target. again says that those ticks have been stepped before.
+func (p *Predictor) stepTo(target ident.Tick, again bool) {
 	for p.Tick() < target {
-		p.step(p.Tick() < p.confirmed.Tick || p.pinned)
+		p.step(p.Tick() < p.confirmed.Tick || p.pinned, again)
 	}
 }
 
-func (p *Predictor) step(withOverlay bool) {
+func (p *Predictor) step(withOverlay, again bool) {
 	tick := p.Tick() + 1
 	p.setCall(tick)
 	if frame := p.frames.Push(); withOverlay {
@@ -134,33 +163,41 @@ func (p *Predictor) step(withOverlay bool) {
 	} else {
 		p.world.Step(p.call, frame)
 	}
-	p.viewStale = true
+	p.events.Predict(tick, p.world.Events(), p.player, again, p.confirmed.Tick)
 }
 
 // setCall gives the other players the inputs that they held in the tick before.
 func (p *Predictor) setCall(tick ident.Tick) {
 	c, players := &p.call, &p.frames.At(tick - 1).Tables[schema.PlayersTable]
-	*c = step.Call{Tick: tick, Players: c.Players[:0], Inputs: c.Inputs[:0]}
+	c.Reset(tick)
 	for i, id := range players.IDs {
 		row := players.Row(i)
 		if id.Owner == p.player && p.log != nil && tick <= p.log.Newest() {
-			row = p.log.At(tick)
+			var seen input.Seen
+			row, seen = p.inputs.Split(p.log.At(tick), tick)
+			p.seen = view.Times{Predicted: view.Time(seen[0]), Interpolated: view.Time(seen[1])}
 		}
 		c.Players, c.Inputs = append(c.Players, id.Owner), append(c.Inputs, row...)
 	}
+	for _, o := range p.orders {
+		// One that the server has passed over will enter its next tick.
+		if tick == o.tick || o.tick <= p.confirmed.LeadTick && tick == p.confirmed.LeadTick+1 && !p.holdOwn {
+			c.Orders = append(c.Orders, o.Order)
+		}
+	}
 }
 
-// measure finds how far the replay has moved the players' entities.
+// measure finds how far the replay has moved the players' predicted entities.
 func (p *Predictor) measure(before, after *state.Frame) {
 	for t := range p.game.Schema.Tables {
 		table, old, rows := &p.game.Schema.Tables[t], &before.Tables[t], &after.Tables[t]
-		if !table.HasOwner || len(table.Position) == 0 {
+		if !table.HasOwner || len(table.Blends) == 0 {
 			continue
 		}
 		at, found := 0, false
 		for i, id := range rows.IDs {
 			owner := table.Owner(rows.Row(i))
-			if at, found = old.Seek(at, id); !found || owner == 0 {
+			if at, found = old.Seek(at, id); !found || owner == 0 || !table.Predicts(rows.Row(i), p.player) {
 				continue
 			}
 			if distance := table.Distance(old.Row(at), rows.Row(i)); owner == p.player {

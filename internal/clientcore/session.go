@@ -13,6 +13,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/conn"
@@ -24,11 +25,13 @@ import (
 
 // Config sets up a session. Its fields are those of the same names in client.Config.
 type Config struct {
-	Name, Room  string
-	ServerKey   *ecdh.PublicKey
-	Timeout     time.Duration
-	FixedOffset *time.Duration
-	InputDelay  time.Duration
+	Name, Room   string
+	ServerKey    *ecdh.PublicKey
+	Timeout      time.Duration
+	FixedOffset  *time.Duration
+	InputDelay   time.Duration
+	SnapshotRate float64
+	Join         []tickahead.Parcel
 }
 
 // Check refuses a config with a field out of range.
@@ -40,7 +43,8 @@ func (c *Config) Check() error {
 		return fmt.Errorf("ServerKey is on the curve %v; a server's key is on X25519", c.ServerKey.Curve())
 	}
 	return cmp.Or(protocol.CheckName("Name", c.Name), protocol.CheckName("Room", c.Room),
-		protocol.CheckTimeout("Timeout", c.Timeout), protocol.CheckOffset("FixedOffset", c.FixedOffset))
+		protocol.CheckTimeout("Timeout", c.Timeout), protocol.CheckOffset("FixedOffset", c.FixedOffset),
+		protocol.CheckSnapshotRate("SnapshotRate", c.SnapshotRate))
 }
 
 // helloGap is how long a hello waits for its answer before it is repeated.
@@ -57,6 +61,7 @@ type Session struct {
 	began    clock.Instant
 	nextSend clock.Instant // of a hello or a keep-alive
 
+	join   protocol.Join
 	dialer *secure.Dialer // until the handshake is done
 	conn   *conn.Conn     // from then on
 	match  *match         // from the welcome on
@@ -74,8 +79,16 @@ func NewSession(now clock.Instant, game *bind.Game, config Config, path conn.Pat
 	if config.FixedOffset != nil {
 		config.FixedOffset = new(*config.FixedOffset)
 	}
+	commands, err := encodeJoin(game, &config)
+	if err != nil {
+		return nil, err
+	}
+	join := protocol.Join{
+		Room: config.Room, Name: config.Name, Game: game.Name, Version: game.Version, Fields: game.Schema.Digest(),
+		Rates: protocol.Rates{SnapshotGap: protocol.GapOf(config.SnapshotRate)}, Commands: commands,
+	}
 	dialer, err := secure.NewDialer(config.ServerKey, random)
-	return &Session{game: game, config: config, path: path, dialer: dialer, began: now, nextSend: now}, err
+	return &Session{game: game, join: join, config: config, path: path, dialer: dialer, began: now, nextSend: now}, err
 }
 
 // Receive takes a datagram from the server, which it may overwrite and does not keep.
@@ -104,11 +117,11 @@ func (s *Session) receiveAnswer(now clock.Instant, packet []byte) protocol.Drop 
 	case keys == nil:
 		s.sendHello(now)
 	default:
-		s.dialer, s.conn = nil, conn.New(now, keys, s.path, &s.out, protocol.MaxMessageDown)
+		s.dialer, s.conn = nil, conn.New(now, keys, s.path, &s.out, true)
+		s.conn.OpenMail(s.game.LargestMessage())
 		// This goes ahead of the join, so that the first snapshot answers it and gives the ping.
 		s.sendPlay(now)
-		join := protocol.Join{Room: s.config.Room, Name: s.config.Name, Game: s.game.Name, Version: s.game.Version, Fields: s.game.Schema.Digest()}
-		if err := s.conn.Send(join); err != nil {
+		if err := s.conn.Send(s.join); err != nil {
 			s.End(now, protocol.Ending{End: stats.Left, Text: err.Error()})
 		}
 		s.conn.Flush(now)
@@ -134,15 +147,12 @@ func (s *Session) receiveControl(now clock.Instant) protocol.Drop {
 		s.finish(now, *ending)
 	}
 	for s.ending == nil {
-		message, err := s.conn.NextMessage()
-		if message == nil && err == nil {
+		data, ok := s.conn.NextBytes()
+		if !ok {
 			s.conn.Flush(now)
 			break
 		}
-		if err == nil {
-			err = s.receiveMessage(now, message)
-		}
-		if err != nil {
+		if err := s.receiveMessage(now, data); err != nil {
 			s.End(now, protocol.Ending{End: stats.WrongGame, Text: "the server broke the protocol: " + err.Error()})
 			return protocol.Malformed
 		}
@@ -150,11 +160,11 @@ func (s *Session) receiveControl(now clock.Instant) protocol.Drop {
 	return protocol.Taken
 }
 
-func (s *Session) receiveMessage(now clock.Instant, message protocol.Message) (err error) {
+func (s *Session) receiveMessage(now clock.Instant, data []byte) (err error) {
 	if s.match != nil {
-		return s.match.receiveMessage(message)
+		return s.match.receiveMessage(data)
 	}
-	switch message := message.(type) {
+	switch message := protocol.Decode(data).(type) {
 	case protocol.Welcome:
 		s.match, err = newMatch(now, s, message)
 	case protocol.Refusal:
@@ -175,23 +185,32 @@ func (s *Session) Advance(now clock.Instant) {
 	switch {
 	case now < s.Deadline():
 	case s.conn == nil && now.Sub(s.began) >= timeout:
-		s.finish(now, protocol.Ending{End: stats.Timeout, Text: fmt.Sprintf("no answer from %v in %v", s.path.Remote, timeout)})
+		s.finish(now, protocol.Ending{End: stats.Timeout, Text: fmt.Sprintf("no answer from %s in %v", s.serverName(), timeout)})
 	case s.conn == nil:
 		s.sendHello(now)
-	case now.Sub(s.conn.HeardAt()) >= timeout+s.tickLength():
+	case now.Sub(s.conn.HeardAt()) >= timeout+s.snapshotGap():
 		s.End(now, protocol.Ending{End: stats.Timeout, Text: fmt.Sprintf("the client heard nothing from the server for %v", timeout)})
+	case !s.Ready() && now.Sub(s.began) >= 2*max(timeout, protocol.DefaultTimeout):
+		s.End(now, protocol.Ending{End: stats.Timeout, Text: "the server answers, but its world does not arrive; the path may be losing large packets"})
 	default:
 		s.sendPlay(now)
 		s.conn.Flush(now)
 	}
 }
 
-// tickLength is also the longest that a live server is silent for.
-func (s *Session) tickLength() time.Duration {
+func (s *Session) serverName() string {
+	if !s.path.Remote.IsValid() {
+		return "the server in this process"
+	}
+	return s.path.Remote.String()
+}
+
+// snapshotGap is the longest that a live server is silent for.
+func (s *Session) snapshotGap() time.Duration {
 	if s.match == nil {
 		return 0
 	}
-	return s.match.TickLength
+	return s.match.gap
 }
 
 func (s *Session) sendHello(now clock.Instant) {
@@ -219,7 +238,7 @@ func (s *Session) Deadline() clock.Instant {
 	case s.conn == nil:
 		return min(s.nextSend, s.began.Add(s.config.Timeout))
 	}
-	return min(s.nextSend, s.conn.HeardAt().Add(s.config.Timeout+s.tickLength()))
+	return min(s.nextSend, s.conn.HeardAt().Add(s.config.Timeout+s.snapshotGap()))
 }
 
 // Outgoing returns the packets to send. They are valid until the session is next called.
@@ -253,7 +272,7 @@ func (s *Session) Stats(now clock.Instant) stats.Client {
 		report.End, now = s.ending.End, s.endedAt
 	}
 	if s.match != nil {
-		s.conn.Fill(now, &report, true)
+		s.conn.Fill(now, &report)
 		s.match.fill(&report)
 	}
 	return report

@@ -3,15 +3,20 @@ package clientcore
 import (
 	"time"
 
+	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/input"
 	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/view"
 )
 
 // maxFrame is the longest gap between updates that is filled with the controls
 // as they now are. In a longer one the game was not looking.
 const maxFrame = 250 * time.Millisecond
+
+// minEventWindow lets a correction move an event even where rewinds are off.
+const minEventWindow = 175 * time.Millisecond
 
 // Ready reports whether there is a world to predict and a clock to do it by.
 func (s *Session) Ready() bool {
@@ -34,30 +39,59 @@ func (s *Session) Update(now clock.Instant, controls []int32, p *Predictor) time
 	if m.log == nil {
 		m.log = input.NewLog(m.inputs, due+1) // the moment to send this tick's has passed
 	}
-	m.log.Sample(controls)
+	m.log.Sample(controls, input.Seen{int64(p.display.at.Predicted), int64(p.display.at.Interpolated)})
 	if due-m.log.Newest() > m.ticks(maxFrame)+1 {
 		m.log.Skip(due - 1)
 	}
 	if due > m.log.Newest() {
 		for due > m.log.Newest() {
-			m.log.Push()
+			m.log.Push(due)
 			m.sync.Sent(m.log.Newest())
 		}
 		s.sendPlay(now)
 		s.conn.Flush(now)
 	}
-	s.handOver(p, tick)
+	if starved := s.handOver(now, p, tick); s.conn.WarmedUp(now) {
+		if m.frames++; starved {
+			m.starved++
+		}
+	}
+	s.TakeMail(now, p)
 	return m.sync.UntilNextTick()
 }
 
-func (s *Session) handOver(p *Predictor, target ident.Tick) {
-	m := s.match
-	p.log, p.target = m.log, target
-	if p.news, m.news = m.news, false; !p.news {
+// TakeMail hands p the messages that have come. Update does so too, but this
+// works on a session that has ended.
+func (s *Session) TakeMail(now clock.Instant, p *Predictor) {
+	if !s.conn.HasMail() {
 		return
 	}
-	m.decoder.Export(&p.confirmed, p.reach)
-	p.holdOwn = m.awaitsRewind()
+	for kind, data, ok := s.conn.TakeMail(); ok; kind, data, ok = s.conn.TakeMail() {
+		p.sealed = append(p.sealed, bind.Parcel{Kind: kind, Data: data})
+	}
+	if s.ending == nil {
+		s.conn.Flush(now)
+	}
+}
+
+// handOver reports whether the frame will be drawn past the newest snapshot.
+func (s *Session) handOver(now clock.Instant, p *Predictor, target ident.Tick) (starved bool) {
+	m := s.match
+	if p.news, m.news = m.news, false; p.news {
+		m.decoder.Export(&p.confirmed, p.reach)
+		p.holdOwn, p.settled = m.awaitsRewind(), m.complete
+		// Nothing of the old level is shown beside the new one.
+		m.playhead.Skip(time.Duration(min(p.confirmed.Frame.LastCut(), m.newest)) * m.TickLength)
+	}
+	p.log, p.target, p.lagLimit, p.orders = m.log, target, m.lagLimit, append(p.orders[:0], m.orders...)
+	p.events.Window = max(m.window, m.ticks(minEventWindow))
+	m.events.MoveTo(&p.events.Finals, p.confirmed.Tick)
+	playhead, starved := m.playhead.Advance(now, m.sync.Due(now))
+	p.now, p.due = now, view.Times{
+		Predicted:    view.FromGameTime(m.sync.Time(), m.TickLength) - view.At(1),
+		Interpolated: view.FromGameTime(playhead, m.TickLength),
+	}
+	return starved
 }
 
 // awaitsRewind reports whether the newest snapshot rests on a wrong guess of
@@ -81,6 +115,7 @@ func (m *match) awaitsRewind() bool {
 
 // Corrected records what p's last Run measured.
 func (s *Session) Corrected(now clock.Instant, p *Predictor) {
+	s.drops[protocol.Malformed], p.badMessages = s.drops[protocol.Malformed]+p.badMessages, 0
 	if p.measured && s.conn.WarmedUp(now) {
 		s.match.local.add(p.local)
 		s.match.remote.add(p.remote)

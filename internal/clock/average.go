@@ -14,7 +14,7 @@ const (
 // Average is a rolling mean that starts afresh when its level shifts. The zero value is empty.
 type Average struct {
 	samples [averageLength]time.Duration
-	count   int // since the last shift
+	count   int64 // since the last shift
 	// sum is relative to origin, so that samples of any size cannot overflow it.
 	origin, sum time.Duration
 	last        time.Duration

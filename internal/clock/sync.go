@@ -121,9 +121,20 @@ func (s *Sync) Advance(now Instant) ident.Tick {
 		s.dsync = Average{}
 		s.jumps, s.landed = s.jumps+1, s.time
 	}
-	s.slew = min(max(int64(behind*million/steerTime), -maxSlew), maxSlew)
+	s.slew = slew(behind, maxSlew)
 	return ident.Tick(max(0, s.time) / s.tickLength)
 }
+
+// slew returns the millionths of speed that make up for being behind.
+func slew(behind time.Duration, limit int64) int64 {
+	return min(max(int64(behind*million/steerTime), -limit), limit)
+}
+
+// Time returns the game time as of the last Advance.
+func (s *Sync) Time() time.Duration { return max(0, s.time) }
+
+// Due returns the game time of the snapshot that is expected to arrive at now.
+func (s *Sync) Due(now Instant) time.Duration { return time.Duration(now) + s.arrivals.Mean() }
 
 // UntilNextTick returns how long after the last Advance the next tick is due.
 func (s *Sync) UntilNextTick() time.Duration {
@@ -133,7 +144,7 @@ func (s *Sync) UntilNextTick() time.Duration {
 }
 
 // lead is -dsync, without the jitter.
-func (s *Sync) lead() time.Duration { return s.time - time.Duration(s.at) - s.arrivals.Mean() }
+func (s *Sync) lead() time.Duration { return s.time - s.Due(s.at) }
 
 func (s *Sync) target() time.Duration {
 	lead := s.ping + s.Margin()

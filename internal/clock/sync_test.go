@@ -89,7 +89,7 @@ func TestDriftIsSteeredOut(t *testing.T) {
 func TestMarginFollowsTheServersWord(t *testing.T) {
 	f := newFollower(0)
 	for _, need := range []time.Duration{60 * ms, 5 * ms} {
-		for range 3 * marginSamples {
+		for range 3 * peakSamples {
 			f.run(1)
 			f.Sent(f.tick)
 			f.Arrived(f.tick, f.lead()-testPing-need)

@@ -17,27 +17,29 @@ const MaxBody = protocol.MaxPacket - secure.MaxOverhead
 
 // Conn is not safe for concurrent use.
 type Conn struct {
-	session *secure.Session
-	out     *Outbox
-	path    Path
-	body    []byte // scratch
+	session  *secure.Session
+	out      *Outbox
+	path     Path
+	isClient bool
+	body     []byte // scratch
 
 	heardAt clock.Instant // on either lane
 	acks    acks
 	meter   meter
 
-	stream *channel.Stream
+	own    *channel.Channel
+	mail   *channel.Channel // nil until OpenMail
 	ending *protocol.Ending // the peer's
 	proof  pathProof
 }
 
-// New returns a connection that puts its packets in out, and takes reliable
-// messages of up to maxMessage bytes.
-func New(now clock.Instant, session *secure.Session, path Path, out *Outbox, maxMessage int) *Conn {
-	return &Conn{
-		session: session, out: out, path: path, body: make([]byte, 0, MaxBody),
-		heardAt: now, meter: meter{from: clock.Never}, stream: channel.NewStream(maxMessage),
+// New returns a connection that puts its packets in out.
+func New(now clock.Instant, session *secure.Session, path Path, out *Outbox, isClient bool) *Conn {
+	c := &Conn{session: session, out: out, path: path, isClient: isClient, body: make([]byte, 0, MaxBody), heardAt: now, meter: meter{from: clock.Never}}
+	if c.own = channel.New(limitsDown, limitsUp); isClient {
+		c.own = channel.New(limitsUp, limitsDown)
 	}
+	return c
 }
 
 // Play is a packet of the play lane, read up to the end of the connection's own part.
@@ -53,7 +55,7 @@ type Play struct {
 }
 
 // Receive opens a packet, in place. It deals with the control lane itself:
-// afterwards, look at NextMessage and Ending, and call Flush.
+// afterwards, look at NextBytes, HasMail and Ending, and call Flush.
 func (c *Conn) Receive(now clock.Instant, from Path, packet []byte) (Play, protocol.Drop) {
 	lane, number, body, err := c.session.Open(packet)
 	switch {

@@ -1,7 +1,6 @@
 package conn
 
 import (
-	"errors"
 	"io"
 	"time"
 
@@ -13,7 +12,8 @@ import (
 
 // A control packet holds one frame, which opens with its kind.
 const (
-	frameStream    = iota + 1 // a packet of the channel
+	frameOwn       = iota + 1 // a packet of the protocol's own channel
+	frameMail                 // a packet of the game's
 	frameEnding               // a protocol.Ending
 	frameChallenge            // a token, for a new path to echo
 	frameResponse             // the echo
@@ -22,8 +22,6 @@ const (
 const (
 	// endingCopies makes an ending likely to arrive. If none does, the peer times out.
 	endingCopies = 3
-	// firstWait is how long a message waits for its ack before the ping is known.
-	firstWait = 250 * time.Millisecond
 
 	tokenBytes = 8
 	// challengeGap limits what a forged source address can have us send to it.
@@ -31,9 +29,6 @@ const (
 	// maxChallengeBytes is a server's longest header and tag, and the frame.
 	maxChallengeBytes = secure.MaxOverhead - 4 + 1 + tokenBytes
 )
-
-// ErrBadMessage is a reliable message that does not parse.
-var ErrBadMessage = errors.New("malformed message")
 
 // pathProof is the challenge that a new path has been sent.
 type pathProof struct {
@@ -51,7 +46,8 @@ func (c *Conn) receiveControl(now clock.Instant, from Path, frame []byte) protoc
 		return protocol.Malformed
 	}
 	switch kind, body := frame[0], frame[1:]; {
-	case kind == frameStream && c.stream.Receive(body) == nil:
+	case kind == frameOwn && c.own.Receive(now, body, c.channelPath()) == nil:
+	case kind == frameMail && c.mail != nil && c.mail.Receive(now, body, c.channelPath()) == nil:
 	case kind == frameEnding:
 		r := wire.NewReader(body)
 		ending := protocol.ReadEnding(&r)
@@ -85,40 +81,6 @@ func (c *Conn) Follow(now clock.Instant, to Path, size int, random io.Reader) {
 	}
 	c.proof.path, c.proof.next = to, now.Add(challengeGap)
 	c.sendControl(now, to, append(append(c.body[:0], frameChallenge), c.proof.token[:]...))
-}
-
-// Send queues a reliable message. It fails only if the peer has long stopped acknowledging.
-func (c *Conn) Send(m protocol.Message) error { return c.stream.Send(protocol.Encode(m)) }
-
-// NextMessage returns the peer's next reliable message, or nil. After an error
-// the connection must be ended.
-func (c *Conn) NextMessage() (protocol.Message, error) {
-	data, err := c.stream.Next()
-	if data == nil {
-		return nil, err
-	}
-	if m := protocol.Decode(data); m != nil {
-		return m, nil
-	}
-	return nil, ErrBadMessage
-}
-
-// Delivered reports whether every reliable message has been acknowledged.
-func (c *Conn) Delivered() bool { return c.stream.Idle() }
-
-// Flush sends the reliable messages, repeats and acks that are due.
-func (c *Conn) Flush(now clock.Instant) {
-	wait := firstWait
-	if ping := c.Ping(); !ping.Empty() {
-		wait = ping.Mean() + 4*ping.Spread() + 25*time.Millisecond
-	}
-	for {
-		frame, due := c.stream.AppendPacket(append(c.body[:0], frameStream), now, wait)
-		if !due {
-			return
-		}
-		c.sendControl(now, c.path, frame)
-	}
 }
 
 // Ending returns the peer's reason for ending the connection, or nil.

@@ -50,15 +50,15 @@ func (c *Conn) Loss() float64 {
 	return float64(expected-c.meter.arrived) / float64(expected)
 }
 
-// Fill puts the ping and the rates in s, as the client's end or the server's sees them.
-func (c *Conn) Fill(now clock.Instant, s *stats.Client, isClient bool) {
+// Fill puts the ping and the rates in s.
+func (c *Conn) Fill(now clock.Instant, s *stats.Client) {
 	ping := c.Ping()
 	s.PingMs, s.PingAvgMs, s.JitterMs = clock.Milliseconds(ping.Last()), clock.Milliseconds(ping.Mean()), clock.Milliseconds(ping.Spread())
 	if now <= c.meter.from {
 		return
 	}
 	up, down, elapsed := c.meter.received, c.meter.sent, float64(now.Sub(c.meter.from))/float64(time.Second)
-	if isClient {
+	if c.isClient {
 		up, down = down, up
 	}
 	s.UpBytesPerS, s.UpPacketsPerS = float64(up.bytes)/elapsed, float64(up.packets)/elapsed

@@ -21,6 +21,7 @@ var floors = [][]string{
 	{"server", "client"},
 	{"netsim", "admin", "replay", "agones", "web", "a2s"},
 	{"cli", "internal/testkit"},
+	{"demo/arena"},
 	{"demo/...", "examples/..."},
 	{"cmd/...", "internal/floors"},
 }

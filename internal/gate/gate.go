@@ -63,11 +63,19 @@ type Gate struct {
 	unseated int
 	// left holds the last connections that said goodbye. The further copies of a
 	// goodbye are no fault, and are not counted as one.
-	left      [64]uint32
+	left      [64]goodbye
 	nextLeft  int
-	handshake clock.Instant // when the handshakes so far will have been paid for
+	handshake clock.Instant      // when the handshakes so far will have been paid for
+	shares    [256]clock.Instant // the same for each bucket of addresses
 	nextSweep clock.Instant
 }
+
+type goodbye struct {
+	id    uint32
+	until clock.Instant
+}
+
+const goodbyeLife = time.Second
 
 type namedRoom struct {
 	name string
@@ -131,7 +139,7 @@ func (g *Gate) route(now clock.Instant, from conn.Path, packet []byte) protocol.
 		if p := g.byID[id]; p != nil {
 			return g.receiveSealed(now, p, from, packet)
 		}
-		if slices.Contains(g.left[:], id) && id != 0 {
+		if slices.ContainsFunc(g.left[:], func(b goodbye) bool { return b.id == id && now < b.until }) {
 			return protocol.Taken
 		}
 		return protocol.UnknownConnection
@@ -171,10 +179,13 @@ func (g *Gate) Outgoing() []conn.Packet { return g.out.Drain() }
 // SendFailed counts packets that the driver could not send.
 func (g *Gate) SendFailed(count int) { g.drops[protocol.SendFailed] += count }
 
-// Close ends every connection.
+// Close ends every connection, and steps the rooms until every leave is final.
 func (g *Gate) Close(now clock.Instant) {
 	for _, p := range slices.Backward(g.peers) {
 		g.end(now, p, protocol.Ending{End: stats.ServerClosed, Text: "the server has shut down"})
+	}
+	for _, room := range g.rooms {
+		room.Drain()
 	}
 }
 

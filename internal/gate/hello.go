@@ -2,6 +2,7 @@ package gate
 
 import (
 	"encoding/binary"
+	"hash/crc32"
 	"net/netip"
 	"slices"
 	"time"
@@ -16,6 +17,8 @@ const (
 	// Handshakes are limited to 500 a second, after a burst of 256, so that a
 	// flood of them leaves most of a core to the game. Refused clients try again.
 	handshakeGap, handshakeBurst = 2 * time.Millisecond, 256
+	// One address gets at most 400 a second, after a burst of 128, so that it cannot keep others out.
+	shareGap, shareBurst = 2500 * time.Microsecond, 128
 	// maxUnseated bounds the connections that are in no room. Beyond it the oldest is forgotten.
 	maxUnseated = 1024
 )
@@ -41,17 +44,24 @@ func (g *Gate) receiveHello(now clock.Instant, from conn.Path, hello *secure.Hel
 	}
 	p := g.byHello[helloKey{from.Remote, hello.Ephemeral}]
 	if p == nil {
-		paid := max(g.handshake, now)
-		if paid.Sub(now) >= handshakeBurst*handshakeGap {
+		share := &g.shares[bucket(from.Remote.Addr())]
+		paid, own := max(g.handshake, now), max(*share, now)
+		if paid.Sub(now) >= handshakeBurst*handshakeGap || own.Sub(now) >= shareBurst*shareGap {
 			return protocol.Busy
 		}
-		g.handshake = paid.Add(handshakeGap)
+		g.handshake, *share = paid.Add(handshakeGap), own.Add(shareGap)
 		if p = g.accept(now, from, hello); p == nil {
 			return protocol.Malformed
 		}
 	}
 	g.out.Add(from, append(g.out.Buffer(), p.answer...))
 	return protocol.Taken
+}
+
+// bucket treats an IPv6 /64 as one address.
+func bucket(addr netip.Addr) uint8 {
+	ip := addr.AsSlice()
+	return uint8(crc32.ChecksumIEEE(ip[:min(len(ip), 8)]))
 }
 
 // accept returns nil if the hello's key is not a usable one.
@@ -69,7 +79,7 @@ func (g *Gate) accept(now clock.Instant, from conn.Path, hello *secure.Hello) *p
 	if g.unseated == maxUnseated {
 		g.forget(g.peers[slices.IndexFunc(g.peers, func(p *peer) bool { return p.member == nil })])
 	}
-	p.conn, p.answer = conn.New(now, session, from, &g.out, protocol.MaxMessageUp), answer
+	p.conn, p.answer = conn.New(now, session, from, &g.out, false), answer
 	g.peers, g.byID[p.id], g.byHello[p.hello] = append(g.peers, p), p, p
 	g.unseated++
 	return p

@@ -26,15 +26,17 @@ type peer struct {
 
 func (g *Gate) receiveSealed(now clock.Instant, p *peer, from conn.Path, packet []byte) protocol.Drop {
 	play, drop := p.conn.Receive(now, from, packet)
-	switch {
-	case drop != protocol.Taken:
+	if drop != protocol.Taken {
 		return drop
-	case play.Number == 0:
-		return g.receiveControl(now, p)
-	case play.Newest && from != p.conn.Path():
+	}
+	// Control packets count too, since a joining client's keep-alives are too small to earn a challenge.
+	if from != p.conn.Path() && (play.Newest || play.Number == 0) {
 		p.conn.Follow(now, from, len(packet), g.config.Random)
 	}
-	if p.member == nil {
+	switch {
+	case play.Number == 0:
+		return g.receiveControl(now, p)
+	case p.member == nil:
 		return protocol.Taken
 	}
 	return p.member.Receive(now, &play)
@@ -47,22 +49,23 @@ func (g *Gate) receiveControl(now clock.Instant, p *peer) protocol.Drop {
 			ending.End = stats.Left
 		}
 		g.release(now, p, *ending)
-		g.left[g.nextLeft], g.nextLeft = p.id, (g.nextLeft+1)%len(g.left)
+		g.left[g.nextLeft], g.nextLeft = goodbye{p.id, now.Add(goodbyeLife)}, (g.nextLeft+1)%len(g.left)
 		return protocol.Taken
 	}
-	for {
-		message, err := p.conn.NextMessage()
-		if message == nil && err == nil {
-			p.conn.Flush(now)
-			return protocol.Taken
-		}
-		join, isJoin := message.(protocol.Join)
-		if !isJoin || p.member != nil || p.refused {
+	for data, ok := p.conn.NextBytes(); ok; data, ok = p.conn.NextBytes() {
+		message := protocol.Decode(data)
+		if join, isJoin := message.(protocol.Join); isJoin && p.member == nil && !p.refused {
+			g.admit(now, p, join)
+		} else if p.member == nil || !p.member.ReceiveMessage(message) {
 			g.end(now, p, protocol.Ending{End: stats.Kicked, Text: "the client sent a malformed or unexpected message"})
 			return protocol.Malformed
 		}
-		g.admit(now, p, join)
 	}
+	if p.member != nil {
+		p.member.NoteMail()
+	}
+	p.conn.Flush(now)
+	return protocol.Taken
 }
 
 func (g *Gate) admit(now clock.Instant, p *peer, join protocol.Join) {

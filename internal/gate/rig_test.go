@@ -121,7 +121,7 @@ func (r *rig) step() {
 
 func (r *rig) update(p *player) {
 	if p.predictor == nil {
-		p.predictor = clientcore.NewPredictor(p.Session)
+		p.predictor = clientcore.NewPredictor(r.now, p.Session)
 	}
 	p.Update(r.now, bind.InputRow(p.inputs, p.controls), p.predictor)
 	p.predictor.Run()

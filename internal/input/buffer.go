@@ -54,10 +54,7 @@ func (b *Buffer) Through() ident.Tick { return b.through }
 // Counts returns the totals so far.
 func (b *Buffer) Counts() Counts { return b.counts }
 
-// TooEarly reports whether s goes further ahead than a client may.
-func (b *Buffer) TooEarly(s *Span) bool { return s.Last > b.now+b.format.ahead }
-
-// Receive takes the inputs of s that are new; s must not be TooEarly. Stepped
+// Receive takes the inputs of s that are new; its last must not be [Format.TooEarly]. Stepped
 // ticks from open on may change, and earlier ones stay as they were. clamp
 // brings a row within its tags, and reports whether it had to.
 func (b *Buffer) Receive(s *Span, open ident.Tick, clamp func(row []int32) bool) {
@@ -77,7 +74,7 @@ func (b *Buffer) Receive(s *Span, open ident.Tick, clamp func(row []int32) bool)
 		}
 		if first || change > seen {
 			copy(b.row, s.rows[change*len(f.lanes):])
-			if clamp(b.row) {
+			if clamp(b.row[:f.gameLanes]) {
 				b.counts.Clamped++
 			}
 		}

@@ -46,8 +46,9 @@ const (
 
 // Format is what both ends derive from a game's input. It may be shared.
 type Format struct {
-	lanes   []schema.Lane
-	neutral []int32
+	lanes     []schema.Lane // the game's, then lagLanes
+	gameLanes int
+	neutral   []int32
 	// The durations above, in ticks.
 	ahead, behind, silence, pressLife ident.Tick
 }
@@ -58,8 +59,12 @@ func NewFormat(lanes []schema.Lane, neutral []int32, tickLength time.Duration) *
 	ticks := func(d time.Duration) ident.Tick { return ident.Tick(clock.Ticks(d, tickLength)) }
 	// At low tick rates, rounding a lead and a delay up takes whole ticks more.
 	const rounding = 2
-	return &Format{lanes, slices.Clone(neutral), ticks(maxAhead) + rounding, ticks(maxBehind), ticks(silence), ticks(pressLife)}
+	lags := make([]int32, len(lagLanes))
+	return &Format{slices.Concat(lanes, lagLanes[:]), len(lanes), slices.Concat(neutral, lags), ticks(maxAhead) + rounding, ticks(maxBehind), ticks(silence), ticks(pressLife)}
 }
+
+// TooEarly reports whether tick is further beyond the server's than a client may be.
+func (f *Format) TooEarly(tick, server ident.Tick) bool { return tick > server+f.ahead }
 
 // guess sets row to what is assumed after last, in that many ticks of silence.
 func (f *Format) guess(row, last []int32, silent ident.Tick) {

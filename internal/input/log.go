@@ -17,6 +17,10 @@ type Log struct {
 	acked         ident.Tick
 
 	sampled []int32 // the controls as they last were
+	seen    Seen
+	// aimed is the controls as they were at the oldest waiting press, and aimedAt what was seen then.
+	aimed   []int32
+	aimedAt Seen
 	waiting []press
 	presses int
 	zero    []int32
@@ -27,28 +31,46 @@ type Log struct {
 func NewLog(f *Format, first ident.Tick) *Log {
 	return &Log{
 		format: f, rows: f.newRing(), first: first, newest: first - 1, acked: first - 1,
-		sampled: slices.Clone(f.neutral), zero: make([]int32, len(f.lanes)),
+		sampled: slices.Clone(f.neutral), aimed: slices.Clone(f.neutral), zero: make([]int32, len(f.lanes)),
 	}
 }
 
-// Sample takes the controls. Each rise of a press waits for a tick of its own.
-func (l *Log) Sample(row []int32) {
-	for i, lane := range l.format.lanes {
-		if lane.Press && row[i] != 0 && row[i] != l.sampled[i] && len(l.waiting) < maxWaitingPresses {
-			l.waiting = append(l.waiting, press{i, row[i]})
+// Sample takes the controls, and what the player was looking at. Each rise of a
+// press waits for a tick of its own.
+func (l *Log) Sample(row []int32, seen Seen) {
+	idle := len(l.waiting) == 0
+	for i, v := range row {
+		if l.format.lanes[i].Press && v != 0 && v != l.sampled[i] && len(l.waiting) < maxWaitingPresses {
+			l.waiting = append(l.waiting, press{i, v})
 		}
 	}
 	copy(l.sampled, row)
+	if l.seen = seen; idle {
+		l.aim()
+	}
 }
 
-// Push logs the controls as the input of the next tick.
-func (l *Log) Push() {
+func (l *Log) aim() {
+	copy(l.aimed, l.sampled)
+	l.aimedAt = l.seen
+}
+
+// Push logs the controls as the input of the next tick; due is the frame's last.
+// A press keeps the aim of the frame in which it was made.
+func (l *Log) Push(due ident.Tick) {
+	f, previous := l.format, l.At(l.newest)
 	l.newest++
 	row := l.rows.at(l.newest)
-	copy(row, l.sampled)
-	schema.Release(row, l.format.lanes)
+	for i, lane := range f.lanes {
+		if row[i] = l.sampled[i]; lane.Hold {
+			row[i] = l.aimed[i]
+		}
+	}
+	schema.Release(row, f.lanes)
 	l.waiting = placePresses(l.waiting, row, nil)
-	l.presses += l.format.countPresses(row)
+	l.presses += f.countPresses(row)
+	f.setLags(row, previous, l.aimedAt, l.newest, due)
+	l.aim()
 }
 
 // Skip fills the log up to tick with what the server will have guessed, for

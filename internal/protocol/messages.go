@@ -1,20 +1,19 @@
 package protocol
 
 import (
+	"bytes"
 	"math"
 	"strings"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/schema"
 	"github.com/tickahead/tickahead/internal/wire"
 )
 
-// The most that one reliable message may hold, in each direction. Going down,
-// the largest are a model, and the fields of a game with the most allowed.
-const (
-	MaxMessageUp   = 4 << 10
-	MaxMessageDown = 512 << 10
-)
+// MaxMessageDown bounds one of the server's messages. The largest are a model,
+// and the fields of a game with the most allowed.
+const MaxMessageDown = 512 << 10
 
 // Message is one of the reliable, ordered messages. Each opens with a byte for its kind.
 type Message interface{ write(w *wire.Writer) }
@@ -25,6 +24,10 @@ const (
 	kindRefusal
 	kindSettings
 	kindModel
+	kindRates
+	kindCommand
+	// KindEvents opens a batch of package event, which Decode does not read.
+	KindEvents
 )
 
 // Join is a client's first message.
@@ -32,6 +35,37 @@ type Join struct {
 	Room, Name    string
 	Game, Version string
 	Fields        [32]byte // the digest of its schema
+	Rates         Rates
+	Commands      []Command
+}
+
+// Rates is what a client asks for.
+type Rates struct {
+	SnapshotGap time.Duration // zero for every tick
+}
+
+// Command is a client's command for a tick.
+type Command struct {
+	Tick ident.Tick
+	Kind int
+	row  string
+}
+
+// maxCommandBytes is above the largest row, with a bit for each of its lanes.
+const maxCommandBytes = 2048
+
+// NewCommand returns a command with that row.
+func NewCommand(tick ident.Tick, kind int, lanes []schema.Lane, row []int32) Command {
+	w := wire.NewWriter(nil)
+	WriteRow(&w, lanes, row)
+	return Command{tick, kind, string(w.Bytes())}
+}
+
+// Row returns the command's row, and whether it is one with those lanes.
+func (m Command) Row(lanes []schema.Lane) ([]int32, bool) {
+	r := wire.NewReader([]byte(m.row))
+	row := AppendRow(nil, &r, lanes)
+	return row, !r.Failed()
 }
 
 // Welcome accepts a join.
@@ -50,7 +84,9 @@ type Refusal struct {
 
 // Settings follows a welcome, and is sent again when it changes.
 type Settings struct {
-	RewindWindow time.Duration
+	RewindWindow, LagCompensation time.Duration
+	// SnapshotGap is the mean time between the snapshots that the client gets.
+	SnapshotGap  time.Duration
 	ForcedOffset *time.Duration
 }
 
@@ -62,6 +98,23 @@ func (m Join) write(w *wire.Writer) {
 	for _, text := range [...]string{m.Room, m.Name, m.Game, m.Version, string(m.Fields[:])} {
 		w.Text(text)
 	}
+	m.Rates.write(w)
+	w.Uint(uint64(len(m.Commands)), 0)
+	for _, command := range m.Commands {
+		command.write(w)
+	}
+}
+
+func (m Rates) write(w *wire.Writer) {
+	w.Bits(kindRates, 8)
+	w.Uint(uint64(m.SnapshotGap), durationOrder)
+}
+
+func (m Command) write(w *wire.Writer) {
+	w.Bits(kindCommand, 8)
+	w.Uint(uint64(m.Tick), 16)
+	w.Uint(uint64(m.Kind), 2)
+	w.Text(m.row)
 }
 
 func (m Welcome) write(w *wire.Writer) {
@@ -81,9 +134,11 @@ func (m Refusal) write(w *wire.Writer) {
 
 func (m Settings) write(w *wire.Writer) {
 	w.Bits(kindSettings, 8)
-	w.Uint(uint64(m.RewindWindow), 28)
+	for _, d := range [...]time.Duration{m.RewindWindow, m.LagCompensation, m.SnapshotGap} {
+		w.Uint(uint64(d), durationOrder)
+	}
 	if w.Bool(m.ForcedOffset != nil) {
-		w.Int(int64(*m.ForcedOffset), 28)
+		w.Int(int64(*m.ForcedOffset), durationOrder)
 	}
 }
 
@@ -104,7 +159,17 @@ func Decode(data []byte) (m Message) {
 	case kindJoin:
 		join := Join{Room: readName(&r), Name: readName(&r), Game: r.Text(maxTextBytes), Version: r.Text(maxTextBytes)}
 		copy(join.Fields[:], r.Text(len(join.Fields)))
+		r.Bits(8)
+		join.Rates = Rates{readDuration(&r)}
+		for range r.Uint(0, MaxJoinCommands) {
+			r.Bits(8)
+			join.Commands = append(join.Commands, readCommand(&r))
+		}
 		m = join
+	case kindRates:
+		m = Rates{readDuration(&r)}
+	case kindCommand:
+		m = readCommand(&r)
 	case kindWelcome:
 		m = Welcome{ident.Player(r.Bits(32)), readName(&r), time.Duration(r.Bits(32)), r.Bits(64)}
 	case kindRefusal:
@@ -116,18 +181,29 @@ func Decode(data []byte) (m Message) {
 		refusal.Fields = strings.Join(lines, "\n")
 		m = refusal
 	case kindSettings:
-		settings := Settings{RewindWindow: time.Duration(r.Uint(28, uint64(MaxRewindWindow)))}
+		settings := Settings{RewindWindow: readDuration(&r), LagCompensation: readDuration(&r), SnapshotGap: readDuration(&r)}
 		if r.Bool() {
-			settings.ForcedOffset = new(time.Duration(r.Int(28, int64(MaxOffset))))
+			settings.ForcedOffset = new(time.Duration(r.Int(durationOrder, int64(MaxOffset))))
 		}
 		m = settings
 	case kindModel:
-		return Model(r.Rest())
+		return Model(bytes.Clone(r.Rest()))
 	}
 	if r.Failed() {
 		return nil
 	}
 	return m
+}
+
+// durationOrder suits nanoseconds up to a second, which is the limit of each duration here.
+const durationOrder = 28
+
+func readDuration(r *wire.Reader) time.Duration {
+	return time.Duration(r.Uint(durationOrder, uint64(time.Second)))
+}
+
+func readCommand(r *wire.Reader) Command {
+	return Command{ident.Tick(r.Uint(16, 1<<62)), int(r.Uint(2, 1<<16)), r.Text(maxCommandBytes)}
 }
 
 func readName(r *wire.Reader) string { return printable(r.Text(MaxNameBytes)) }

@@ -4,6 +4,7 @@ package protocol
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,14 @@ const (
 	MaxOffset = time.Second
 	// MaxRewindWindow bounds the rewind window.
 	MaxRewindWindow = time.Second
+
+	// MaxLagCompensation bounds how far back Tick.SeenBy can go.
+	MaxLagCompensation = time.Second
+	// MinSnapshotRate and MaxSnapshotRate bound what a client can ask for.
+	MinSnapshotRate, MaxSnapshotRate = 1, 1000
+	// MaxCommands bounds a client's commands that wait for their ticks, and
+	// MaxJoinCommands those that enter with a join.
+	MaxCommands, MaxJoinCommands = 128, 16
 
 	// DefaultTimeout is the silence after which either end gives up.
 	DefaultTimeout = 10 * time.Second
@@ -61,6 +70,22 @@ func CheckOffset(field string, offset *time.Duration) error {
 		return fmt.Errorf("%s is %v; it must be from -%v to %[3]v", field, *offset, MaxOffset)
 	}
 	return nil
+}
+
+// CheckSnapshotRate refuses a rate that is set and out of range.
+func CheckSnapshotRate(field string, rate float64) error {
+	if rate != 0 && !(rate >= MinSnapshotRate && rate <= MaxSnapshotRate) {
+		return fmt.Errorf("%s is %v; it must be from %d to %d", field, rate, MinSnapshotRate, MaxSnapshotRate)
+	}
+	return nil
+}
+
+// GapOf returns the time between snapshots at a rate. Zero stays zero.
+func GapOf(rate float64) time.Duration {
+	if rate == 0 {
+		return 0
+	}
+	return time.Duration(math.Round(float64(time.Second) / rate))
 }
 
 // printable replaces whatever in a peer's text could steer a terminal or break

@@ -18,14 +18,14 @@ const (
 	// timeUnit is the precision of times in reports and receipts.
 	timeUnit   = 100 * time.Microsecond
 	maxTimeMag = time.Hour
-	lossScale  = 10_000
+	shareScale = 10_000
 )
 
 // ClientReport is what only a client knows.
 type ClientReport struct {
-	Dsync, DsyncAvg, Margin time.Duration
-	Local, Remote           Correction
-	LossDown                float64
+	Dsync, DsyncAvg, Margin, Delay time.Duration
+	Local, Remote                  Correction
+	LossDown, Extrapolated         float64
 }
 
 // Correction sums up the corrections so far.
@@ -39,7 +39,7 @@ type ServerReport struct {
 
 // Write writes the report.
 func (c *ClientReport) Write(w *wire.Writer) {
-	for _, d := range [...]time.Duration{c.Dsync, c.DsyncAvg, c.Margin} {
+	for _, d := range [...]time.Duration{c.Dsync, c.DsyncAvg, c.Margin, c.Delay} {
 		writeTime(w, d, 10)
 	}
 	for _, correction := range [...]Correction{c.Local, c.Remote} {
@@ -48,12 +48,13 @@ func (c *ClientReport) Write(w *wire.Writer) {
 			w.Bits(uint64(math.Float32bits(float32(correction.Max))), 32)
 		}
 	}
-	writeLoss(w, c.LossDown)
+	writeShare(w, c.LossDown)
+	writeShare(w, c.Extrapolated)
 }
 
 // ReadClientReport reads what Write wrote. Check r for failure afterwards.
 func ReadClientReport(r *wire.Reader) ClientReport {
-	return ClientReport{readTime(r, 10), readTime(r, 10), readTime(r, 10), readCorrection(r), readCorrection(r), readLoss(r)}
+	return ClientReport{readTime(r, 10), readTime(r, 10), readTime(r, 10), readTime(r, 10), readCorrection(r), readCorrection(r), readShare(r), readShare(r)}
 }
 
 func readCorrection(r *wire.Reader) Correction {
@@ -74,19 +75,19 @@ func (c *ClientReport) Fill(s *stats.Client) {
 	s.DsyncMs, s.DsyncAvgMs, s.MarginMs = clock.Milliseconds(c.Dsync), clock.Milliseconds(c.DsyncAvg), clock.Milliseconds(c.Margin)
 	s.LocalCorrectionAvg, s.LocalCorrectionMax = c.Local.Mean, c.Local.Max
 	s.RemoteCorrectionAvg, s.RemoteCorrectionMax = c.Remote.Mean, c.Remote.Max
-	s.LossDown = c.LossDown
+	s.LossDown, s.ExtrapolatedFrames, s.InterpolationDelayMs = c.LossDown, c.Extrapolated, clock.Milliseconds(c.Delay)
 }
 
 // Write writes the report.
 func (s *ServerReport) Write(w *wire.Writer) {
 	w.Uint(uint64(min(s.LateInputs, math.MaxInt32)), 0)
 	w.Uint(uint64(min(s.BaseResets, math.MaxInt32)), 0)
-	writeLoss(w, s.LossUp)
+	writeShare(w, s.LossUp)
 }
 
 // ReadServerReport reads what Write wrote. Check r for failure afterwards.
 func ReadServerReport(r *wire.Reader) ServerReport {
-	return ServerReport{int(r.Uint(0, math.MaxInt32)), int(r.Uint(0, math.MaxInt32)), readLoss(r)}
+	return ServerReport{int(r.Uint(0, math.MaxInt32)), int(r.Uint(0, math.MaxInt32)), readShare(r)}
 }
 
 // Fill copies the report into c.
@@ -94,7 +95,8 @@ func (s *ServerReport) Fill(c *stats.Client) {
 	c.LateInputs, c.BaseResets, c.LossUp = s.LateInputs, s.BaseResets, s.LossUp
 }
 
-// Receipt goes with each snapshot packet, and says how the client's inputs are arriving.
+// Receipt goes with each snapshot packet, and says how the client's inputs and
+// commands are arriving, and what the client has all of.
 type Receipt struct {
 	// Behind is the snapshot's tick less the last for which the server has the
 	// client's inputs. It is negative while they are on time.
@@ -103,6 +105,14 @@ type Receipt struct {
 	// snapshot came, if any came.
 	Early    time.Duration
 	HasEarly bool
+	// Commands is the low byte of how many of the client's the snapshot includes.
+	Commands uint8
+	// Unsettled is the ticks before the snapshot's whose events may be yet to
+	// come, if that is known.
+	Unsettled    ident.Tick
+	HasUnsettled bool
+	// Complete says that the client has all of the world since its join and the last cut.
+	Complete bool
 }
 
 // Write writes the receipt.
@@ -111,6 +121,13 @@ func (c Receipt) Write(w *wire.Writer) {
 	if w.Bool(c.HasEarly) {
 		writeTime(w, c.Early, 8)
 	}
+	if w.Bool(c.Commands != 0) {
+		w.Bits(uint64(c.Commands), 8)
+	}
+	if w.Bool(c.HasUnsettled) {
+		w.Uint(uint64(c.Unsettled), 0)
+	}
+	w.Bool(c.Complete)
 }
 
 // ReadReceipt reads what Write wrote. Check r for failure afterwards.
@@ -119,6 +136,13 @@ func ReadReceipt(r *wire.Reader) Receipt {
 	if c.HasEarly {
 		c.Early = readTime(r, 8)
 	}
+	if r.Bool() {
+		c.Commands = uint8(r.Bits(8))
+	}
+	if c.HasUnsettled = r.Bool(); c.HasUnsettled {
+		c.Unsettled = ident.Tick(r.Uint(0, 1<<16))
+	}
+	c.Complete = r.Bool()
 	return c
 }
 
@@ -130,6 +154,6 @@ func readTime(r *wire.Reader, order uint) time.Duration {
 	return time.Duration(r.Int(order, int64(maxTimeMag/timeUnit))) * timeUnit
 }
 
-func writeLoss(w *wire.Writer, loss float64) { w.Uint(uint64(math.Round(loss*lossScale)), 6) }
+func writeShare(w *wire.Writer, share float64) { w.Uint(uint64(math.Round(share*shareScale)), 6) }
 
-func readLoss(r *wire.Reader) float64 { return float64(r.Uint(6, lossScale)) / lossScale }
+func readShare(r *wire.Reader) float64 { return float64(r.Uint(6, shareScale)) / shareScale }

@@ -3,22 +3,32 @@
 package schema
 
 import (
-	"math"
-
 	"github.com/tickahead/tickahead/internal/ident"
 )
 
 // Schema is the layout of a world and an input. It never changes once made.
 type Schema struct {
-	// Tables of a game start with its one table of kind Players.
 	Tables []Table
 	Input  []Lane
 	// Fields are the declared fields, which two ends compare at join.
 	Fields []Field
 }
 
-// PlayersTable is the index of the table that lists who is playing.
-const PlayersTable = 0
+// The tables that every game has.
+const (
+	PlayersTable = iota // who is playing
+	CutTable            // one row, whose two lanes hold the tick of the latest cut
+)
+
+// Predict says which of a table's entities the view predicts. It interpolates the others.
+type Predict uint8
+
+// The modes.
+const (
+	PredictAll Predict = iota
+	PredictOwn
+	PredictNone
+)
 
 // Kind says what the rows of a table stand for.
 type Kind uint8
@@ -37,9 +47,10 @@ type Table struct {
 	Kind     Kind
 	Capacity int
 	Lanes    []Lane
-	// Position lists the coordinates tagged pos. If there are any, the last
-	// lane holds the tick of the entity's latest teleport.
-	Position []Axis
+	Predict  Predict
+	// Blends lists the fields tagged pos, lerp or angle. If there are any, the
+	// last lane holds the low half of the tick of the row's latest teleport or cut.
+	Blends []Blend
 	// OwnerLane holds the owning player, if HasOwner.
 	HasOwner  bool
 	OwnerLane int
@@ -54,6 +65,11 @@ func (t *Table) Owner(row []int32) ident.Player {
 		return 0
 	}
 	return ident.Player(row[t.OwnerLane])
+}
+
+// Predicts reports whether viewer's view predicts row.
+func (t *Table) Predicts(row []int32, viewer ident.Player) bool {
+	return t.Predict == PredictAll || t.Predict == PredictOwn && t.Owner(row) == viewer
 }
 
 // FixedID returns the ID of a row of a fixed table.
@@ -105,44 +121,3 @@ func Split(v int64) (low, high int32) {
 
 // Join undoes Split.
 func Join(low, high int32) int64 { return int64(high)<<32 + int64(low) }
-
-// Axis says how to read one coordinate from a row.
-type Axis struct {
-	Lane     int
-	Wide     bool // two lanes
-	Unsigned bool
-	// Unit is the length of one count, or 0 for the bits of a float.
-	Unit float64
-}
-
-func (a Axis) value(row []int32) float64 {
-	low := row[a.Lane]
-	switch {
-	case a.Unit == 0 && a.Wide:
-		return math.Float64frombits(uint64(Join(low, row[a.Lane+1])))
-	case a.Unit == 0:
-		return float64(math.Float32frombits(uint32(low)))
-	case a.Wide:
-		return float64(float64(Join(low, row[a.Lane+1])) * a.Unit)
-	case a.Unsigned:
-		return float64(float64(uint32(low)) * a.Unit)
-	}
-	return float64(float64(low) * a.Unit)
-}
-
-// Distance returns how far apart two rows of one entity are. It is 0 across a
-// teleport, and where a position is not finite.
-func (t *Table) Distance(a, b []int32) float64 {
-	if jump := len(t.Lanes) - 1; len(t.Position) == 0 || a[jump] != b[jump] {
-		return 0
-	}
-	var squares float64
-	for _, axis := range t.Position {
-		d := axis.value(a) - axis.value(b)
-		squares += float64(d * d) // the conversion forbids a fused multiply-add
-	}
-	if math.IsNaN(squares) || math.IsInf(squares, 0) {
-		return 0
-	}
-	return math.Sqrt(squares)
-}

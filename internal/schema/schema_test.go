@@ -50,7 +50,7 @@ func TestDistance(t *testing.T) {
 		"infinity":    {Axis{}, []int32{single(math.Inf(1)), 0, 0}, 0},
 		"teleport":    {Axis{Unit: 1}, []int32{5, 0, 9}, 0},
 	} {
-		table := Table{Lanes: make([]Lane, 3), Position: []Axis{c.axis}}
+		table := Table{Lanes: make([]Lane, 3), Blends: []Blend{{Axis: c.axis, Position: true}}}
 		if got := table.Distance(make([]int32, 3), c.row); got != c.want {
 			t.Errorf("%s: %v, want %v", name, got, c.want)
 		}

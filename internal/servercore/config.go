@@ -11,12 +11,14 @@ import (
 // Config sets up a room. Its fields are those of the same names in server.Config,
 // and the zero value works.
 type Config struct {
-	Name         string
-	MaxPlayers   int
-	RewindWindow time.Duration // negative turns rewinds off
-	RewindBudget float64
-	ForcedOffset *time.Duration
-	Seed         uint64
+	Name            string
+	MaxPlayers      int
+	RewindWindow    time.Duration // negative turns rewinds off
+	RewindBudget    float64
+	ForcedOffset    *time.Duration
+	LagCompensation time.Duration // negative turns it off
+	Seed            uint64
+	Handlers        []Handler
 }
 
 const (
@@ -26,9 +28,10 @@ const (
 	// DefaultMaxPlayers is the limit of a room that is given none.
 	DefaultMaxPlayers = 256
 
-	defaultRewindWindow = 175 * time.Millisecond
-	defaultRewindBudget = 2
-	maxRewindBudget     = 1000
+	defaultRewindWindow    = 175 * time.Millisecond
+	defaultLagCompensation = 600 * time.Millisecond
+	defaultRewindBudget    = 2
+	maxRewindBudget        = 1000
 )
 
 // complete checks the config and fills in its defaults.
@@ -38,11 +41,14 @@ func (c *Config) complete() error {
 		return fmt.Errorf("MaxPlayers is %d; it must be from 1 to %d", c.MaxPlayers, MaxPlayers)
 	case c.RewindWindow > protocol.MaxRewindWindow:
 		return fmt.Errorf("RewindWindow is %v; it can be at most %v", c.RewindWindow, protocol.MaxRewindWindow)
+	case c.LagCompensation > protocol.MaxLagCompensation:
+		return fmt.Errorf("LagCompensation is %v; it can be at most %v", c.LagCompensation, protocol.MaxLagCompensation)
 	case !(c.RewindBudget >= 0 && c.RewindBudget <= maxRewindBudget):
 		return fmt.Errorf("RewindBudget is %v; it must be above 0 and at most %d", c.RewindBudget, maxRewindBudget)
 	}
 	c.MaxPlayers = cmp.Or(c.MaxPlayers, DefaultMaxPlayers)
 	c.RewindWindow = max(0, cmp.Or(c.RewindWindow, defaultRewindWindow))
+	c.LagCompensation = max(0, cmp.Or(c.LagCompensation, defaultLagCompensation))
 	c.RewindBudget = cmp.Or(c.RewindBudget, defaultRewindBudget)
 	if c.ForcedOffset != nil {
 		c.ForcedOffset = new(*c.ForcedOffset)

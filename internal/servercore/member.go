@@ -5,8 +5,10 @@ import (
 
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/conn"
+	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/snapshot"
+	"github.com/tickahead/tickahead/internal/step"
 	"github.com/tickahead/tickahead/internal/timeline"
 	"github.com/tickahead/tickahead/stats"
 )
@@ -27,6 +29,14 @@ type Member struct {
 	name    string
 	seat    *timeline.Seat
 	encoder *snapshot.Encoder
+	joined  ident.Tick
+
+	forcedOffset *time.Duration
+	snapshotGap  time.Duration
+	nextSnapshot time.Duration // in game time
+	// completeSince is the last join or cut since which the client is known to have all.
+	completeSince ident.Tick
+	hasMail       bool // it is in the mailroom's queue
 
 	receipt    protocol.Receipt // for the next snapshot
 	reported   protocol.ClientReport
@@ -49,8 +59,43 @@ func (m *Member) send(message protocol.Message) {
 	}
 }
 
-func (m *Member) forceOffset(offset *time.Duration) {
-	m.send(protocol.Settings{RewindWindow: m.room.config.RewindWindow, ForcedOffset: offset})
+func (m *Member) sendSettings() {
+	config := &m.room.config
+	m.send(protocol.Settings{
+		RewindWindow: config.RewindWindow, LagCompensation: config.LagCompensation, SnapshotGap: m.snapshotGap, ForcedOffset: m.forcedOffset,
+	})
+}
+
+func (m *Member) setRates(rates protocol.Rates) {
+	gap := max(rates.SnapshotGap, m.room.game.TickLength)
+	m.snapshotGap, m.nextSnapshot = gap, min(m.nextSnapshot, m.nextSnapshot-m.snapshotGap+gap)
+	m.sendSettings()
+}
+
+func (m *Member) order(command protocol.Command) {
+	var row []int32
+	valid := m.room.game.Has(command.Kind, step.Command)
+	if valid {
+		row, valid = command.Row(m.room.game.Kinds[command.Kind].Lanes)
+	}
+	if valid {
+		m.room.timeline.Order(m.seat, command.Tick, command.Kind, row)
+	} else {
+		m.room.timeline.Refuse(m.seat)
+	}
+}
+
+// ReceiveMessage takes one of the client's reliable messages, and reports whether it may send that.
+func (m *Member) ReceiveMessage(message protocol.Message) bool {
+	switch message := message.(type) {
+	case protocol.Rates:
+		m.setRates(message)
+	case protocol.Command:
+		m.order(message)
+	default:
+		return false
+	}
+	return true
 }
 
 // Receive takes one of the client's play packets. A malformed one changes nothing.
@@ -94,6 +139,21 @@ func (m *Member) receiveInputs(now clock.Instant) bool {
 	return true
 }
 
+// snapshotDue mixes the gaps between snapshots so that their mean is the one asked for.
+func (m *Member) snapshotDue() bool {
+	length := m.room.game.TickLength
+	now := time.Duration(m.room.timeline.Now()) * length
+	// Half a tick keeps a gap that is whole ticks, but for rounding, from slipping by one.
+	if now+length/2 < m.nextSnapshot {
+		return false
+	}
+	if m.nextSnapshot < now-length {
+		m.nextSnapshot = now
+	}
+	m.nextSnapshot += m.snapshotGap
+	return true
+}
+
 // sendSnapshot sends at least one packet. While the encoder waits for acks it
 // holds no snapshot, and lets the client say what it has missed.
 func (m *Member) sendSnapshot(now clock.Instant, learner *snapshot.Learner) {
@@ -103,7 +163,7 @@ func (m *Member) sendSnapshot(now clock.Instant, learner *snapshot.Learner) {
 	if m.encoder.Begin(); m.encoder.Pending() {
 		m.snapshots++
 	}
-	m.receipt.Behind = m.room.timeline.Now() - m.seat.Inputs.Through()
+	m.fillReceipt()
 	for packets := 0; packets == 0 || packets < maxPacketsPerSnapshot && m.encoder.Pending(); packets++ {
 		w, number := m.conn.BeginPlay(now)
 		if w.Bool(now >= m.nextReport) {
@@ -121,6 +181,18 @@ func (m *Member) sendSnapshot(now clock.Instant, learner *snapshot.Learner) {
 	}
 }
 
+func (m *Member) fillReceipt() {
+	line, c := m.room.timeline, &m.receipt
+	c.Behind, c.Commands = line.Now()-m.seat.Inputs.Through(), uint8(line.Ordered(m.seat))
+	// While a batch of events may be on its way, only its arrival can vouch for its tick.
+	c.Unsettled, c.HasUnsettled = line.Now()-line.Final(), m.conn.Delivered()
+	since := max(m.joined, m.room.cutPublished)
+	if m.completeSince != since && m.encoder.Settled(since) {
+		m.completeSince = since
+	}
+	c.Complete = m.completeSince == since
+}
+
 func (m *Member) report() protocol.ServerReport {
 	return protocol.ServerReport{LateInputs: m.seat.Inputs.Counts().Late, BaseResets: m.encoder.BaseResets(), LossUp: m.conn.Loss()}
 }
@@ -134,6 +206,6 @@ func (m *Member) Stats(now clock.Instant) stats.Client {
 	report := m.report()
 	report.Fill(&s)
 	m.reported.Fill(&s)
-	m.conn.Fill(now, &s, false)
+	m.conn.Fill(now, &s)
 	return s
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/bind"
@@ -46,14 +47,22 @@ type Room struct {
 
 	history *snapshot.History
 	learner *snapshot.Learner
+	watched int // counts the snapshots that the learner has been shown
+	// lastCut is the cut in the published world, and cutPublished when it first was.
+	lastCut, cutPublished ident.Tick
+
+	mailroom    *mailroom
+	badMessages atomic.Int64
 
 	members    []*Member // in order of joining
 	lastPlayer ident.Player
 	leavers    queue.Of[stats.Client]
 
-	// Scratch for the packet being read.
-	ack  snapshot.Ack
-	span input.Span
+	// Scratch:
+	batch []byte
+	due   []*Member
+	ack   snapshot.Ack
+	span  input.Span
 }
 
 // New returns a room whose first tick is due a tick after now. It draws its
@@ -72,16 +81,19 @@ func New(now clock.Instant, game *bind.Game, config Config, random io.Reader, ru
 		}
 	}
 	match.Seed = config.Seed
-	line, err := timeline.New(game, timeline.Config{Match: match, Window: config.RewindWindow, Budget: config.RewindBudget})
-	if err != nil {
+	format := snapshot.NewFormat(game.Schema, game.TickLength)
+	r := &Room{
+		game: game, fields: game.Schema.Digest(), config: config, run: run, nextTick: now.Add(game.TickLength),
+		history: snapshot.NewHistory(format), learner: snapshot.NewLearner(format),
+	}
+	var err error
+	if r.mailroom, err = newMailroom(game, config.Handlers); err != nil {
 		return nil, err
 	}
-	format := snapshot.NewFormat(game.Schema, game.TickLength)
-	return &Room{
-		game: game, fields: game.Schema.Digest(), config: config, run: run,
-		timeline: line, nextTick: now.Add(game.TickLength),
-		history: snapshot.NewHistory(format), learner: snapshot.NewLearner(format),
-	}, nil
+	r.timeline, err = timeline.New(game, timeline.Config{
+		Match: match, Window: config.RewindWindow, Budget: config.RewindBudget, LagCompensation: config.LagCompensation, Final: r.finalEvents,
+	})
+	return r, err
 }
 
 // Join seats a client and welcomes it, or says why not.
@@ -91,14 +103,19 @@ func (r *Room) Join(now clock.Instant, c *conn.Conn, join protocol.Join) (*Membe
 	}
 	r.lastPlayer++
 	m := &Member{
-		room: r, conn: c, name: join.Name,
+		room: r, conn: c, name: join.Name, joined: r.timeline.Now() + 1, forcedOffset: r.config.ForcedOffset,
 		seat:    r.timeline.Join(r.lastPlayer),
 		encoder: snapshot.NewEncoder(r.history, r.lastPlayer),
 	}
 	r.members = append(r.members, m)
 	c.Joined(now)
+	c.OpenMail(r.game.LargestMessage())
 	m.send(protocol.Welcome{Player: r.lastPlayer, ServerName: r.config.Name, TickLength: r.game.TickLength, Seed: r.config.Seed})
-	m.forceOffset(r.config.ForcedOffset)
+	m.setRates(join.Rates)
+	for _, command := range join.Commands {
+		command.Tick = m.joined
+		m.order(command)
+	}
 	return m, nil
 }
 
@@ -139,17 +156,24 @@ func (r *Room) Member(player ident.Player) *Member {
 	return nil
 }
 
+func (r *Room) connected(player ident.Player) (*Member, error) {
+	if m := r.Member(player); m != nil {
+		return m, nil
+	}
+	return nil, fmt.Errorf("player %d is not connected", player)
+}
+
 // ForceOffset fixes a player's margin, or frees it if offset is nil.
 func (r *Room) ForceOffset(player ident.Player, offset *time.Duration) error {
-	m := r.Member(player)
-	if m == nil {
-		return fmt.Errorf("player %d is not connected", player)
+	m, err := r.connected(player)
+	if err = cmp.Or(err, protocol.CheckOffset("the offset", offset)); err != nil {
+		return err
 	}
-	err := protocol.CheckOffset("the offset", offset)
-	if err == nil {
-		m.forceOffset(offset)
+	if m.forcedOffset = nil; offset != nil {
+		m.forcedOffset = new(*offset)
 	}
-	return err
+	m.sendSettings()
+	return nil
 }
 
 // Deadline returns when the next tick is due.
@@ -168,17 +192,33 @@ func (r *Room) Advance(now clock.Instant) {
 	for ; r.nextTick <= now; r.nextTick = r.nextTick.Add(length) {
 		r.timeline.Step()
 	}
-	if len(r.members) > 0 {
+	r.due = r.due[:0]
+	for _, m := range r.members {
+		if m.snapshotDue() {
+			r.due = append(r.due, m)
+		}
+	}
+	if len(r.due) > 0 {
 		r.sendSnapshots(now)
 	}
 }
 
+// Drain steps until the leave of every former member is final. The room must be empty.
+func (r *Room) Drain() {
+	for !r.timeline.Settled() {
+		r.timeline.Step()
+	}
+}
+
 func (r *Room) sendSnapshots(now clock.Instant) {
-	r.history.Publish(r.timeline.Now(), r.timeline.Frame())
+	tick, frame := r.World()
+	if r.history.Publish(tick, frame); frame.LastCut() != r.lastCut {
+		r.lastCut, r.cutPublished = frame.LastCut(), tick
+	}
 	// The learner watches one member a tick, so its cost does not grow with the room.
-	watched := r.members[uint64(r.timeline.Now())%uint64(len(r.members))]
-	for _, m := range r.members {
-		if m == watched {
+	r.watched = (r.watched + 1) % math.MaxInt32
+	for i, m := range r.due {
+		if i == r.watched%len(r.due) {
 			m.sendSnapshot(now, r.learner)
 		} else {
 			m.sendSnapshot(now, nil)
@@ -203,7 +243,7 @@ func (r *Room) Freeze() { r.timeline.Freeze() }
 // Report describes the room, its members and its recent leavers, in order of joining.
 func (r *Room) Report(now clock.Instant) stats.Report {
 	report := stats.Report{Clients: []stats.Client{}, Server: new(r.timeline.Stats())}
-	report.Server.SkippedTicks = r.skipped
+	report.Server.SkippedTicks, report.Server.BadMessages = r.skipped, r.badMessages.Load()
 	for i := range r.leavers.Len() {
 		report.Clients = append(report.Clients, *r.leavers.At(i))
 	}

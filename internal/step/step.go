@@ -4,6 +4,7 @@ package step
 import (
 	"slices"
 	"time"
+	"unsafe"
 
 	"github.com/tickahead/tickahead/internal/ident"
 )
@@ -24,22 +25,37 @@ type Call struct {
 	Inputs  []int32        // one row for each player
 	Joined  []ident.Player
 	Left    []ident.Player
+	Orders  []Order
+}
+
+// Reset empties the call for another tick, and keeps its memory.
+func (c *Call) Reset(tick ident.Tick) {
+	*c = Call{tick, c.Players[:0], c.Inputs[:0], c.Joined[:0], c.Left[:0], c.Orders[:0]}
 }
 
 // Context is the state of the running step.
 type Context struct {
 	Match
 	Call
-	Mint       ident.Mint
-	Teleported []ident.ID
-	dice       dice
+	Codec Codec
+	// SeenBy returns the world struct as a player saw it.
+	SeenBy func(ident.Player) unsafe.Pointer
+	Mint   ident.Mint
+	dice   dice
+
+	// What the step has done besides change the world:
+	Teleported    []ident.ID
+	Cut           bool
+	Events        Events
+	DroppedEvents int
 }
 
 // Begin readies the context for a step.
 func (c *Context) Begin(call Call) {
 	c.Call = call
 	c.Mint = ident.Mint{Tick: call.Tick}
-	c.Teleported = c.Teleported[:0]
+	c.Teleported, c.Cut, c.DroppedEvents = c.Teleported[:0], false, 0
+	c.Events.Reset()
 	c.dice.reset()
 }
 

@@ -3,6 +3,7 @@
 package timeline
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -23,6 +24,10 @@ type Config struct {
 	Window time.Duration
 	// Budget is the repeated steps that one player may cause, for each tick on average.
 	Budget float64
+	// LagCompensation is how far back Tick.SeenBy goes.
+	LagCompensation time.Duration
+	// Final is given the events of each tick as it becomes final. They are valid during the call.
+	Final func(ident.Tick, *step.Events)
 }
 
 const (
@@ -33,10 +38,17 @@ const (
 
 // Timeline is not safe for concurrent use.
 type Timeline struct {
-	world  *bind.World
-	frames *state.Ring // from the last final tick to the newest
-	format *input.Format
-	inputs *bind.Inputs
+	world     *bind.World
+	game      *bind.Game
+	codec     *bind.Codec
+	frames    *state.Ring // from as far back as a step after the last final tick can see
+	final     ident.Tick
+	onFinal   func(ident.Tick, *step.Events)
+	events    []step.Events // a ring, for the ticks that are not final
+	orders    orders        // the server's
+	hindsight hindsight
+	format    *input.Format
+	inputs    *bind.Inputs
 
 	window            ident.Tick
 	budget, maxBudget float64
@@ -54,6 +66,8 @@ type Seat struct {
 	// The player is in the ticks from joined up to, but not including, left.
 	joined, left ident.Tick
 	budget       float64
+	orders       orders
+	dirty        ident.Tick // the earliest stepped tick that a command has changed
 }
 
 // New makes the first world.
@@ -65,11 +79,18 @@ func New(game *bind.Game, config Config) (*Timeline, error) {
 		window:     ident.Tick(clock.Ticks(config.Window, config.Match.TickLength)),
 		budget:     config.Budget,
 		frozenFrom: never,
+		game:       game,
+		codec:      game.NewCodec(),
+		onFinal:    config.Final,
 	}
+	t.events = make([]step.Events, t.window+1)
+	t.hindsight = newHindsight(t, config)
+	t.world.SetSeen(t.seenBy)
 	t.format = input.NewFormat(game.Schema.Input, t.inputs.Neutral(), config.Match.TickLength)
 	t.maxBudget = float64(budgetWindows * t.window)
 	faults, err := t.world.Init(t.frames.Push())
 	t.count(faults)
+	t.onFinal(0, t.world.Events())
 	return t, err
 }
 
@@ -77,7 +98,7 @@ func New(game *bind.Game, config Config) (*Timeline, error) {
 func (t *Timeline) Now() ident.Tick { return t.frames.Newest() }
 
 // Final returns the last tick that no rewind can change.
-func (t *Timeline) Final() ident.Tick { return t.frames.Oldest() }
+func (t *Timeline) Final() ident.Tick { return t.final }
 
 // Frame returns the world at Now. It is valid until the next Step.
 func (t *Timeline) Frame() *state.Frame { return t.frames.At(t.Now()) }
@@ -90,14 +111,29 @@ func (t *Timeline) Stats() stats.Server { return t.stats }
 
 // Join seats a player from the next tick on. Players must join in the order of their IDs.
 func (t *Timeline) Join(player ident.Player) *Seat {
-	seat := &Seat{Player: player, Inputs: input.NewBuffer(t.format, t.Now()), joined: t.Now() + 1, left: never, budget: t.maxBudget}
+	seat := &Seat{Player: player, Inputs: input.NewBuffer(t.format, t.Now()), joined: t.Now() + 1, left: never, dirty: never, budget: t.maxBudget}
 	t.seats = append(t.seats, seat)
 	return seat
 }
 
-// Leave takes a player out at the next tick. One who has only just joined plays
-// a tick first, so that no step sees a player both join and leave.
-func (t *Timeline) Leave(seat *Seat) { seat.left = max(t.Now(), seat.joined) + 1 }
+// Leave takes a player out at the next tick. One who has only just joined, or
+// whose last commands are still to come, plays a tick first.
+func (t *Timeline) Leave(seat *Seat) {
+	last := max(t.Now(), seat.joined)
+	for i := seat.orders.stepped(t.Now()); i < len(seat.orders.list); i++ {
+		last = t.Now() + 1
+		seat.orders.list[i].tick = last
+	}
+	seat.left = last + 1
+}
+
+// Settled reports whether nobody is seated, and every command is in a final tick.
+func (t *Timeline) Settled() bool { return len(t.seats) == 0 && len(t.orders.list) == 0 }
+
+// open returns the earliest tick that a player can still change.
+func (t *Timeline) open(seat *Seat) ident.Tick {
+	return max(t.final, t.Now()-ident.Tick(seat.budget)) + 1
+}
 
 // Freeze stops the world: from the next tick on, ticks pass and nothing is stepped.
 func (t *Timeline) Freeze() { t.frozenFrom = min(t.frozenFrom, t.Now()+1) }
@@ -105,12 +141,11 @@ func (t *Timeline) Freeze() { t.frozenFrom = min(t.frozenFrom, t.Now()+1) }
 // Receive takes a packet of a player's inputs, unless it runs too far ahead.
 // Those that are older than the window, or than the player's budget reaches, are late.
 func (t *Timeline) Receive(seat *Seat, span *input.Span) bool {
-	if seat.Inputs.TooEarly(span) {
+	if t.format.TooEarly(span.Last, t.Now()) {
 		return false
 	}
-	open := max(t.Final(), t.Now()-ident.Tick(seat.budget)) + 1
 	before := seat.Inputs.Counts().Clamped
-	seat.Inputs.Receive(span, open, t.inputs.Clamp)
+	seat.Inputs.Receive(span, t.open(seat), t.inputs.Clamp)
 	t.stats.ClampedInputs += int64(seat.Inputs.Counts().Clamped - before)
 	return true
 }
@@ -120,7 +155,8 @@ func (t *Timeline) Receive(seat *Seat, span *input.Span) bool {
 func (t *Timeline) Step() {
 	now, earliest := t.Now(), never
 	for _, seat := range t.seats {
-		if dirty := seat.Inputs.TakeDirty(); dirty != 0 {
+		if dirty := min(cmp.Or(seat.Inputs.TakeDirty(), never), seat.dirty); dirty != never {
+			seat.dirty = never
 			earliest = min(earliest, dirty)
 			seat.budget -= float64(now - dirty + 1)
 		}
@@ -143,12 +179,15 @@ func (t *Timeline) Step() {
 
 func (t *Timeline) stepNext() bind.Faults {
 	previous, tick := t.Frame(), t.Now()+1
+	events := t.eventsOf(tick)
 	if tick >= t.frozenFrom {
+		events.Reset()
 		t.frames.Push().CopyFrom(previous)
 		return bind.Faults{}
 	}
 	c := &t.call
-	*c = step.Call{Tick: tick, Players: c.Players[:0], Inputs: c.Inputs[:0], Joined: c.Joined[:0], Left: c.Left[:0]}
+	c.Reset(tick)
+	c.Orders = t.orders.appendAt(c.Orders, tick)
 	for _, seat := range t.seats {
 		if tick == seat.joined {
 			c.Joined = append(c.Joined, seat.Player)
@@ -157,10 +196,17 @@ func (t *Timeline) stepNext() bind.Faults {
 			c.Left = append(c.Left, seat.Player)
 		}
 		if seat.playsIn(tick) {
-			c.Players, c.Inputs = append(c.Players, seat.Player), append(c.Inputs, seat.Inputs.At(tick)...)
+			row, _ := t.format.Split(seat.Inputs.At(tick), tick)
+			c.Players, c.Inputs, c.Orders = append(c.Players, seat.Player), append(c.Inputs, row...), seat.orders.appendAt(c.Orders, tick)
 		}
 	}
-	return t.world.Step(*c, t.frames.Push())
+	faults := t.world.Step(*c, t.frames.Push())
+	*events, *t.world.Events() = *t.world.Events(), *events
+	return faults
+}
+
+func (t *Timeline) eventsOf(tick ident.Tick) *step.Events {
+	return &t.events[tick%ident.Tick(len(t.events))]
 }
 
 func (s *Seat) playsIn(tick ident.Tick) bool { return tick >= s.joined && tick < s.left }
@@ -169,6 +215,7 @@ func (s *Seat) playsIn(tick ident.Tick) bool { return tick >= s.joined && tick <
 func (t *Timeline) count(faults bind.Faults) {
 	t.stats.BadValues += int64(faults.Values)
 	t.stats.FullTables += int64(faults.FullTables)
+	t.stats.DroppedEvents += int64(faults.DroppedEvents)
 }
 
 // finalize drops the ticks that have all their inputs or have left the window.
@@ -186,7 +233,13 @@ func (t *Timeline) finalize() {
 				seat.Inputs.Finalize(tick)
 			}
 		}
+		t.onFinal(tick, t.eventsOf(tick))
 	}
-	t.frames.DropBefore(final)
+	t.final = final
+	t.frames.DropBefore(final - t.hindsight.limit)
+	t.orders.dropThrough(final)
+	for _, seat := range t.seats {
+		seat.orders.dropThrough(final)
+	}
 	t.seats = slices.DeleteFunc(t.seats, func(s *Seat) bool { return s.left <= final })
 }

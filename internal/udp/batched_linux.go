@@ -81,7 +81,7 @@ func (b *batched) receive(deadline time.Time) (int, error) {
 	}
 	// RawConn.Read gives up on a past deadline without looking at the queue.
 	n, err := b.in.try(b.raw, 0, batchSize)
-	if err == unix.EAGAIN {
+	if errors.Is(err, unix.EAGAIN) {
 		return 0, nil
 	}
 	return n, err
@@ -117,7 +117,7 @@ func (b *batched) write(batch []Datagram) (failed int) {
 		}
 		for next := 0; next < count; {
 			n, err := b.out.try(b.raw, next, count)
-			if err == unix.EAGAIN {
+			if errors.Is(err, unix.EAGAIN) {
 				if !waited {
 					waited = true
 					_ = b.conn.SetWriteDeadline(time.Now().Add(writePatience)) // await reports a closed socket

@@ -1,0 +1,122 @@
+package tickahead
+
+import (
+	"iter"
+	"reflect"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/step"
+)
+
+// Uses lists a game's events, commands and messages, up to 1,024. Like the
+// fields of the world, the list is compared at join.
+type Uses []Use
+
+// Use is an [Event], [ServerEvent], [Command], [ServerCommand] or [Message].
+type Use interface{ step.Declared }
+
+type declaration = step.Declaration
+
+func declare[T any](name string, role step.Role) declaration {
+	return step.Declare(step.Kind{Name: name, Role: role, Type: reflect.TypeFor[T]()})
+}
+
+// AnyTick is the *[Tick] of any game.
+type AnyTick interface{ context() *step.Context }
+
+// Event is something that players should hear of once, such as a sound or a hit.
+//
+// A client hears an event as soon as it predicts it, and not again when its
+// tick is replayed, or when a correction moves it by less than the rewind
+// window. What it did not predict, it hears from the server, reliably.
+type Event[E any] struct{ declaration }
+
+// NewEvent declares an event, to be listed in [Game.Uses]. E holds what an
+// entity may, and takes the tags step, min, max and len.
+func NewEvent[E any](name string) Event[E] { return Event[E]{declare[E](name, step.Event)} }
+
+// Target is who an event is for: a [PlayerID], or an [ID] for whoever sees that entity.
+type Target interface {
+	Key
+	isTarget()
+}
+
+func (ID) isTarget()       {}
+func (PlayerID) isTarget() {}
+
+// Emit emits the event to the targets, or with none to everyone. The targets
+// also tell it from other events of its kind, so name the entity that it is
+// about. A tick can emit 16,384 events.
+func (e Event[E]) Emit(t AnyTick, value E, to ...Target) {
+	var source uint64
+	for _, target := range to {
+		switch target := target.(type) {
+		case ID:
+			source = target.mix(source)
+		case PlayerID:
+			source = target.mix(source)
+		}
+	}
+	c := t.context()
+	if !step.Emit(c, e.declaration, value, uint32(source)) {
+		return
+	}
+	if len(to) == 0 {
+		c.Events.AddressAll()
+	}
+	for _, target := range to {
+		if p, isPlayer := target.(PlayerID); isPlayer {
+			c.Events.Address(ident.Player(p))
+		} else {
+			c.Events.AddressAll()
+		}
+	}
+}
+
+// Events is what a client has heard in one update. It is valid until the next.
+type Events struct{ heard }
+
+type heard = step.Box[step.Heard]
+
+// EventID names an event that a client has heard, so that it can be found again
+// if it is cancelled. It means nothing to any other client.
+type EventID uint64
+
+// In iterates over the new events of this kind.
+func (e Event[E]) In(events Events) iter.Seq2[E, EventID] { return e.each(events, false) }
+
+// Cancelled iterates over the events of this kind that were heard earlier and
+// have turned out not to happen.
+func (e Event[E]) Cancelled(events Events) iter.Seq2[E, EventID] { return e.each(events, true) }
+
+func (e Event[E]) each(events Events, cancelled bool) iter.Seq2[E, EventID] {
+	return func(yield func(E, EventID) bool) {
+		all := step.Get(events.heard)
+		if all == nil {
+			return
+		}
+		kind := all.Codec.Index(step.KindOf(e))
+		for _, event := range all.List {
+			if event.Kind == kind && event.Cancelled == cancelled && !yield(*(*E)(all.Codec.Restore(kind, event.Row)), EventID(event.ID)) {
+				return
+			}
+		}
+	}
+}
+
+// ServerEvent is how a step reaches the world outside, such as to save a
+// result. It is never sent. Its handler, made with server.On, runs once, when
+// the tick is final.
+type ServerEvent[E any] struct{ declaration }
+
+// NewServerEvent declares a server event, as [NewEvent] does an event.
+func NewServerEvent[E any](name string) ServerEvent[E] {
+	return ServerEvent[E]{declare[E](name, step.ServerEvent)}
+}
+
+// Emit emits the event. On a client it does nothing.
+func (e ServerEvent[E]) Emit(t AnyTick, value E) {
+	if c := t.context(); c.OnServer {
+		step.Emit(c, e.declaration, value, 0)
+	}
+}

@@ -1,0 +1,100 @@
+package bind
+
+import (
+	"errors"
+	"math"
+	"unsafe"
+
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/state"
+)
+
+// blend is a field that the view blends, and where it is in its Go value.
+type blend struct {
+	schema.Blend
+	field op
+	// The range that its tags or its type give it.
+	lowest, highest float64
+	// wraps is set for an angle that has a lowest value, and so a range to stay in.
+	wraps bool
+}
+
+func newBlend(o op, lane int, all tags) (blend, error) {
+	b := blend{Blend: schema.Blend{Axis: o.axis(lane), Position: all.has("pos")}, field: o, lowest: o.lowest, highest: o.highest}
+	if !o.isFloatBits() {
+		b.lowest, b.highest = float64(o.low)*b.Unit, float64(o.high)*b.Unit
+	}
+	if !all.has("angle") {
+		return b, nil
+	}
+	switch b.Period, b.wraps = 2*math.Pi, all.min != nil || o.kind == opInteger; {
+	case b.Position:
+		return b, errors.New("a field cannot be both pos and angle")
+	case all.period != nil:
+		b.Period, _ = all.period.Float64()
+	case o.kind == opInteger:
+		return b, errors.New("an integer angle needs the size of a full turn, such as angle=360")
+	}
+	if o.kind == opInteger && all.min == nil {
+		b.lowest = max(b.lowest, math.Ceil(-b.Period/2))
+	}
+	return b, nil
+}
+
+// shifted returns the blend of a value that lies further into its row and its Go value.
+func (b blend) shifted(lanes int, bytes uintptr) blend {
+	b.Lane += lanes
+	b.field.offset += bytes
+	return b
+}
+
+func (b *blend) store(base unsafe.Pointer, v float64) {
+	isInteger := b.field.kind == opInteger
+	if isInteger {
+		v = math.Round(v)
+	}
+	if b.wraps {
+		v -= float64(math.Floor((v-b.lowest)/b.Period) * b.Period)
+	}
+	if b.Period == 0 || isInteger {
+		v = min(max(v, b.lowest), b.highest)
+	}
+	switch at := unsafe.Add(base, b.field.offset); {
+	case !isInteger:
+		b.field.storeFloat(at, v)
+	case math.Abs(v) < maxExactCount: // a larger one keeps the value of its tick
+		storeInteger(b.field.number.kind, at, int64(v))
+	}
+}
+
+// Show makes the world equal to a picture. It is for looking at, and not for stepping.
+func (w *World) Show(picture *state.Picture) {
+	w.Load(picture.Frame)
+	for t, values := range picture.Blended {
+		blends := w.game.layout.parts[t].blends
+		if len(blends) == 0 {
+			continue
+		}
+		if w.stores[t] == nil {
+			storeBlends(blends, w.value, values)
+			continue
+		}
+		entries, _ := w.stores[t].Sweep()
+		for i := range entries {
+			storeBlends(blends, entries[i].Row, values[i*len(blends):])
+		}
+	}
+}
+
+func storeBlends(blends []blend, base unsafe.Pointer, values []float64) {
+	for i := range blends {
+		blends[i].store(base, values[i])
+	}
+}
+
+func describeBlends(blends []blend) (described []schema.Blend) {
+	for _, b := range blends {
+		described = append(described, b.Blend)
+	}
+	return described
+}

@@ -1,0 +1,104 @@
+package clientcore
+
+import (
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/internal/step"
+	"github.com/tickahead/tickahead/internal/view"
+)
+
+// display is the part of a predictor that the game looks at.
+type display struct {
+	tracks   *view.Tracks
+	composer *view.Composer
+	smoother *view.Smoother
+
+	// The moment of the last update:
+	now clock.Instant
+	at  view.Times
+
+	world   *bind.World
+	stale   bool // world is not of that moment
+	news    bool // a snapshot has been applied since it was drawn
+	drawnAt clock.Instant
+
+	seenWorld   *bind.World
+	seenPicture *state.Picture
+}
+
+func newDisplay(p *Predictor, match step.Match) display {
+	tracks := view.NewTracks(p.game.Schema, match.TickLength)
+	composer := view.NewComposer(p.game.Schema, p.frames, tracks)
+	return display{
+		tracks: tracks, composer: composer, smoother: view.NewSmoother(composer, p.player), stale: true,
+		world: p.game.NewWorld(match), seenWorld: p.game.NewWorld(match), seenPicture: state.NewPicture(p.game.Schema),
+	}
+}
+
+// moveOn takes the moment that the session has handed over.
+func (p *Predictor) moveOn() {
+	d, tick := &p.display, p.Tick()
+	// It blends the last two ticks, and waits rather than go back with the clock.
+	d.at.Predicted = min(max(p.due.Predicted, d.at.Predicted, view.At(tick-1)), view.At(tick))
+	d.at.Interpolated, d.now, d.stale = p.due.Interpolated, p.now, true
+}
+
+// View returns the world to draw, which the next Run outdates. It is made only when asked for.
+func (p *Predictor) View() *bind.World {
+	if d := &p.display; d.stale {
+		d.world.Show(d.smoother.Draw(d.at, d.now.Sub(d.drawnAt), d.news))
+		d.stale, d.news, d.drawnAt = false, false, d.now
+	}
+	return p.display.world
+}
+
+// seenBy predicts the server's Tick.SeenBy. A client does not know what the
+// others were looking at, and gives them the previous tick.
+func (p *Predictor) seenBy(player ident.Player) *bind.World {
+	d, previous := &p.display, p.call.Tick-1
+	if player != p.player {
+		d.seenWorld.Load(p.frames.At(previous))
+		return d.seenWorld
+	}
+	d.composer.Seen(d.seenPicture, player, p.seen, previous, p.lagLimit)
+	d.seenWorld.Show(d.seenPicture)
+	return d.seenWorld
+}
+
+// Frame is what one update has for the game. Its fields are those of client.Frame.
+type Frame struct {
+	Tick     int64
+	Complete bool
+	Events   tickahead.Events
+	Messages tickahead.Messages
+}
+
+// Frame returns the result of the last Run.
+func (p *Predictor) Frame() Frame {
+	f := &p.frame
+	f.Tick = int64(p.Tick())
+	f.Complete = p.settled && p.frames.At(p.Tick()).LastCut() == p.confirmed.Frame.LastCut()
+	step.Put(&f.Events, &p.events.Heard)
+	step.Put(&f.Messages, &p.mail)
+	return *f
+}
+
+// openMail decodes the messages that the session has handed over.
+func (p *Predictor) openMail() {
+	clear(p.mail.List)
+	p.mail.List = p.mail.List[:0]
+	for _, sealed := range p.sealed {
+		if p.game.Has(sealed.Kind, step.Message) {
+			if parcel, err := p.game.Kinds[sealed.Kind].DecodeMessage(sealed.Data); err == nil {
+				p.mail.List = append(p.mail.List, parcel)
+				continue
+			}
+		}
+		p.badMessages++
+	}
+	clear(p.sealed)
+	p.sealed = p.sealed[:0]
+}

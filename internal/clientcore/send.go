@@ -1,0 +1,82 @@
+package clientcore
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/step"
+	"github.com/tickahead/tickahead/stats"
+)
+
+// order is a command that no snapshot includes yet.
+type order struct {
+	step.Order
+	tick ident.Tick
+}
+
+// encodeJoin returns the commands that enter with the join.
+func encodeJoin(game *bind.Game, config *Config) (commands []protocol.Command, err error) {
+	if len(config.Join) > protocol.MaxJoinCommands {
+		return nil, fmt.Errorf("Join has %d commands; it can have at most %d", len(config.Join), protocol.MaxJoinCommands)
+	}
+	for i, wrapped := range config.Join {
+		parcel, err := game.Open(wrapped, step.Command)
+		if err == nil && parcel.Role != step.Command {
+			err = errors.New("it is a message, and only commands can enter with a join")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("Join[%d]: %w", i, err)
+		}
+		commands = append(commands, protocol.NewCommand(0, parcel.Kind, game.Kinds[parcel.Kind].Lanes, parcel.Row))
+	}
+	return commands, nil
+}
+
+// Send sends a message, or a command for the next tick. The session must be Ready, and not ended.
+func (s *Session) Send(now clock.Instant, parcel bind.Parcel) error {
+	m, kind := s.match, &s.game.Kinds[parcel.Kind]
+	if parcel.Role == step.Message {
+		return s.conn.SendMail(now, kind.Kind, parcel.Kind, parcel.Data)
+	}
+	if len(m.orders) >= protocol.MaxCommands {
+		return tickahead.ErrQueueFull
+	}
+	tick := m.sync.Advance(now) + m.delay + 1
+	if m.log != nil {
+		tick = m.log.Newest() + 1
+	}
+	if err := s.conn.Send(protocol.NewCommand(tick, parcel.Kind, kind.Lanes, parcel.Row)); err != nil {
+		return err
+	}
+	m.orders = append(m.orders, order{step.Order{Kind: parcel.Kind, Player: m.Player, Row: parcel.Row}, tick})
+	s.conn.Flush(now)
+	return nil
+}
+
+// SetSnapshotRate asks for that many snapshots a second, or with zero for one a
+// tick. The session must be Ready, and not ended.
+func (s *Session) SetSnapshotRate(now clock.Instant, rate float64) error {
+	if err := protocol.CheckSnapshotRate("the snapshot rate", rate); err != nil {
+		return err
+	}
+	defer s.conn.Flush(now)
+	return s.conn.Send(protocol.Rates{SnapshotGap: protocol.GapOf(rate)})
+}
+
+// Transfers lists the messages on their way.
+func (s *Session) Transfers() []stats.Transfer {
+	if s.conn == nil {
+		return nil
+	}
+	return s.conn.Transfers(s.game.KindName)
+}
+
+// Delivered reports whether nothing that was sent is waiting for an ack that could still come.
+func (s *Session) Delivered() bool {
+	return s.match == nil || s.ending != nil || s.conn.Delivered() && s.conn.MailDelivered()
+}

@@ -1,0 +1,113 @@
+package conn
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/channel"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/step"
+	"github.com/tickahead/tickahead/stats"
+)
+
+// A connection has two channels. The protocol's own messages are read as they
+// come. The game's, its mail, wait for the game, and must not hold those up.
+
+// The limits of the protocol's own channel. Going up, the largest message is a
+// join with its commands; going down, a model or the fields of a large game.
+var (
+	limitsUp   = channel.Limits{Message: 32 << 10, Held: 64 << 10, Queued: 256 << 10}
+	limitsDown = channel.Limits{Message: protocol.MaxMessageDown, Held: 1 << 20, Queued: 8 << 20}
+)
+
+// mailSlack is room for small messages beside one of the largest.
+const mailSlack = 256 << 10
+
+// OpenMail lets the game's messages, of up to that size, be sent and received.
+func (c *Conn) OpenMail(largest int) {
+	limits := channel.Limits{Message: largest, Held: largest + mailSlack, Queued: 2*largest + 4*mailSlack}
+	c.mail = channel.New(limits, limits)
+}
+
+// Send queues one of the protocol's messages. It fails only if the peer has long stopped acknowledging.
+func (c *Conn) Send(m protocol.Message) error { return c.SendBytes(protocol.Encode(m)) }
+
+// SendBytes is Send for a message that is encoded. It does not keep data.
+func (c *Conn) SendBytes(data []byte) error {
+	if len(data) > channel.MaxUnreliable {
+		data = bytes.Clone(data)
+	}
+	if !c.own.Send(0, channel.NewClass(channel.Ordered, 0), 0, data) {
+		return tickahead.ErrQueueFull
+	}
+	return nil
+}
+
+// NextBytes returns the peer's next message of the protocol, valid until the next Receive.
+func (c *Conn) NextBytes() (data []byte, ok bool) {
+	_, data, ok = c.own.Next()
+	return data, ok
+}
+
+// Delivered reports whether the protocol's messages have all been acknowledged.
+func (c *Conn) Delivered() bool { return c.own.Idle() }
+
+// MailDelivered reports the same of the game's.
+func (c *Conn) MailDelivered() bool { return c.mail == nil || c.mail.Idle() }
+
+// SendMail sends one of the game's messages, at once if there is room. It keeps data.
+func (c *Conn) SendMail(now clock.Instant, kind *step.Kind, tag int, data []byte) error {
+	if !c.mail.Send(now, channel.NewClass(channel.Mode(kind.Delivery), int(tickahead.High)-kind.Priority), tag, data) {
+		return tickahead.ErrQueueFull
+	}
+	c.Flush(now)
+	return nil
+}
+
+// HasMail reports whether TakeMail has a message.
+func (c *Conn) HasMail() bool { return c.mail != nil && c.mail.Waiting() }
+
+// TakeMail returns the next of the game's messages, for the caller to keep.
+func (c *Conn) TakeMail() (tag int, data []byte, ok bool) {
+	if tag, data, ok = c.mail.Next(); len(data) <= channel.MaxUnreliable {
+		data = bytes.Clone(data)
+	}
+	return tag, data, ok
+}
+
+// Transfers lists the game's reliable messages that are on their way.
+func (c *Conn) Transfers(name func(tag int) string) (list []stats.Transfer) {
+	if c.mail != nil {
+		for _, t := range c.mail.Transfers() {
+			list = append(list, stats.Transfer{Name: name(t.Tag), Outgoing: t.Outgoing, Done: min(t.Done, t.Total), Total: t.Total})
+		}
+	}
+	return list
+}
+
+func (c *Conn) channelPath() channel.Path {
+	if ping := c.Ping(); !ping.Empty() {
+		return channel.Path{Ping: max(ping.Mean(), time.Microsecond), Spread: ping.Spread()}
+	}
+	return channel.Path{}
+}
+
+// Flush sends the messages, repeats and acks that are due.
+func (c *Conn) Flush(now clock.Instant) {
+	c.flush(now, frameOwn, c.own)
+	if c.mail != nil {
+		c.flush(now, frameMail, c.mail)
+	}
+}
+
+func (c *Conn) flush(now clock.Instant, kind byte, ch *channel.Channel) {
+	for {
+		frame, due := ch.AppendPacket(append(c.body[:0], kind), now, c.channelPath())
+		if !due {
+			return
+		}
+		c.sendControl(now, c.path, frame)
+	}
+}

@@ -1,0 +1,121 @@
+// Package event carries final events from the server, and matches them with the
+// ones that a client predicted, so that the game hears each once.
+//
+// A batch holds events of one tick:
+//
+//	number   the tick
+//	then for each event: a set bit, its kind, its source(32), and its row
+//	1 bit    clear
+//	1 bit    whether this is the tick's last batch
+package event
+
+import (
+	"errors"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/queue"
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/step"
+	"github.com/tickahead/tickahead/internal/wire"
+)
+
+const (
+	// batchBytes is where a tick's events go on in another batch.
+	batchBytes = 32 << 10
+	tickOrder  = 16
+	// A client whose game has stopped updating keeps this many events, or this
+	// many of their numbers, and then loses the oldest.
+	maxWaiting, maxWaitingValues = 1 << 16, 1 << 21
+)
+
+// Rows gives the lanes of a kind, and reports whether it is an event that travels.
+type Rows func(kind int) ([]schema.Lane, bool)
+
+// AppendBatch appends a batch of the events from the first-th on that reach p.
+// It returns where the next batch starts, and whether this one has any event.
+func AppendBatch(dst []byte, rows Rows, tick ident.Tick, events *step.Events, first int, p ident.Player) (batch []byte, next int, any bool) {
+	w := wire.NewWriter(dst)
+	w.Uint(uint64(tick), tickOrder)
+	for next = first; next < len(events.List) && len(w.Bytes()) < batchBytes; next++ {
+		e := &events.List[next]
+		if lanes, travels := rows(e.Kind); travels && events.Reaches(e, p) {
+			any = w.Bool(true)
+			w.Uint(uint64(e.Kind), 2)
+			w.Bits(uint64(e.Source), 32)
+			protocol.WriteRow(&w, lanes, events.Row(e))
+		}
+	}
+	w.Bool(false)
+	w.Bool(next == len(events.List))
+	return w.Bytes(), next, any
+}
+
+// Inbox holds final events until the client has a snapshot of their tick.
+type Inbox struct {
+	waiting queue.Of[final]
+	values  queue.Of[int32]
+	row     []int32
+	// through is the tick up to which every final event has arrived.
+	through ident.Tick
+}
+
+type final struct {
+	key
+	tick  ident.Tick
+	width int
+}
+
+var errBadBatch = errors.New("malformed events")
+
+// Read takes a batch. After an error the connection must be ended.
+func (in *Inbox) Read(batch []byte, rows Rows) error {
+	r := wire.NewReader(batch)
+	tick := ident.Tick(r.Uint(tickOrder, 1<<62))
+	for r.Bool() {
+		e := final{key{int(r.Uint(2, 1<<16)), uint32(r.Bits(32))}, tick, 0}
+		lanes, travels := rows(e.kind)
+		if !travels {
+			return errBadBatch
+		}
+		in.row, e.width = protocol.AppendRow(in.row[:0], &r, lanes), len(lanes)
+		in.waiting.Push(e)
+		for _, v := range in.row {
+			in.values.Push(v)
+		}
+		for in.waiting.Len() > maxWaiting || in.values.Len() > maxWaitingValues {
+			in.pop()
+		}
+	}
+	if r.Bool() {
+		in.Complete(tick)
+	}
+	if r.Failed() {
+		return errBadBatch
+	}
+	return nil
+}
+
+// Complete notes that every final event up to tick has arrived.
+func (in *Inbox) Complete(tick ident.Tick) { in.through = max(in.through, tick) }
+
+// pop leaves the event's value in row.
+func (in *Inbox) pop() final {
+	e := in.waiting.Pop()
+	in.row = in.row[:0]
+	for range e.width {
+		in.row = append(in.row, in.values.Pop())
+	}
+	return e
+}
+
+// MoveTo moves the events up to tick, and the knowledge that there are no others, to dst.
+func (in *Inbox) MoveTo(dst *Inbox, tick ident.Tick) {
+	for in.waiting.Len() > 0 && in.waiting.At(0).tick <= tick {
+		dst.waiting.Push(in.pop())
+		for _, v := range in.row {
+			dst.values.Push(v)
+		}
+	}
+	dst.Complete(min(in.through, tick))
+}

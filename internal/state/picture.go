@@ -1,0 +1,25 @@
+package state
+
+import (
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/schema"
+)
+
+// Picture is a world between ticks: a frame, and for each of its rows the exact
+// values of the fields that blend, which need not lie on their grids.
+type Picture struct {
+	*Frame
+	// Blended is by table, then by row, then by the table's Blends.
+	Blended [][]float64
+}
+
+// NewPicture returns an empty picture.
+func NewPicture(s *schema.Schema) *Picture {
+	return &Picture{NewFrame(s), make([][]float64, len(s.Tables))}
+}
+
+// LastCut returns the tick of the world's latest cut, or 0.
+func (f *Frame) LastCut() ident.Tick {
+	row := f.Tables[schema.CutTable].Values
+	return ident.Tick(schema.Join(row[0], row[1]))
+}

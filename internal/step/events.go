@@ -1,0 +1,99 @@
+package step
+
+import (
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/ident"
+)
+
+// MaxEvents bounds the events of one tick. Further ones are dropped and counted.
+const MaxEvents = 16384
+
+// Events is what one step emitted, in order. The zero value is empty.
+type Events struct {
+	List    []Emitted
+	values  []int32
+	players []ident.Player
+}
+
+// Emitted is one event.
+type Emitted struct {
+	Kind int
+	// Source tells it from other events of its kind. It is a hash of its targets.
+	Source uint32
+
+	everyone bool
+	row, to  [2]int
+}
+
+// Reset empties the list and keeps its memory.
+func (e *Events) Reset() { e.List, e.values, e.players = e.List[:0], e.values[:0], e.players[:0] }
+
+// Row returns the value of one of the events.
+func (e *Events) Row(event *Emitted) []int32 { return e.values[event.row[0]:event.row[1]] }
+
+// Reaches reports whether p is in the audience of one of the events.
+func (e *Events) Reaches(event *Emitted, p ident.Player) bool {
+	return event.everyone || slices.Contains(e.players[event.to[0]:event.to[1]], p)
+}
+
+// Emit adds an event for nobody yet, and reports whether there was a place for it.
+func Emit[E any](c *Context, d Declaration, value E, source uint32) bool {
+	index, events := c.Codec.Index(d.kind), &c.Events
+	if index < 0 || len(events.List) == MaxEvents {
+		c.DroppedEvents++
+		return false
+	}
+	*(*E)(c.Codec.Scratch(index)) = value
+	start, to := len(events.values), len(events.players)
+	events.values = c.Codec.AppendRow(events.values, index)
+	events.List = append(events.List, Emitted{Kind: index, Source: source, row: [2]int{start, len(events.values)}, to: [2]int{to, to}})
+	return true
+}
+
+// AddressAll makes the last event everyone's.
+func (e *Events) AddressAll() { e.List[len(e.List)-1].everyone = true }
+
+// Address adds p to the audience of the last event.
+func (e *Events) Address(p ident.Player) {
+	e.players = append(e.players, p)
+	e.List[len(e.List)-1].to[1]++
+}
+
+// Order is a command as it enters a step.
+type Order struct {
+	Kind   int
+	Player ident.Player
+	Row    []int32
+}
+
+// Heard is the events that one update of a client has for the game.
+type Heard struct {
+	Codec Codec
+	List  []HeardEvent
+}
+
+// HeardEvent is an event, or the news that one heard earlier did not happen.
+type HeardEvent struct {
+	Kind      int
+	ID        uint64
+	Cancelled bool
+	Row       []int32
+}
+
+// Mail is the messages that one update of a client has for the game.
+type Mail struct{ List []Parcel }
+
+// Box lets a public type carry a *T that only the internals can reach.
+type Box[T any] struct{ content *T }
+
+func (b *Box[T]) slot() **T { return &b.content }
+
+// Boxed is a pointer to any type that embeds a [Box].
+type Boxed[T any] interface{ slot() **T }
+
+// Put fills a box.
+func Put[T any](b Boxed[T], content *T) { *b.slot() = content }
+
+// Get returns what is in a box, or nil.
+func Get[T any](b Box[T]) *T { return b.content }

@@ -1,0 +1,44 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/internal/view"
+)
+
+// hindsight is what lag compensation works with.
+type hindsight struct {
+	limit    ident.Tick
+	composer *view.Composer
+	picture  *state.Picture
+	world    *bind.World
+}
+
+func newHindsight(t *Timeline, config Config) hindsight {
+	return hindsight{
+		limit:    ident.Tick(clock.Ticks(config.LagCompensation, config.Match.TickLength)),
+		composer: view.NewComposer(t.game.Schema, t.frames, nil),
+		picture:  state.NewPicture(t.game.Schema),
+		world:    t.game.NewWorld(config.Match),
+	}
+}
+
+// seenBy depends only on the running tick's input and on earlier ticks, which a
+// rewind steps first. So the same inputs always give the same answer.
+func (t *Timeline) seenBy(player ident.Player) *bind.World {
+	s, tick := &t.hindsight, t.call.Tick
+	at := view.Times{Predicted: view.At(tick), Interpolated: view.At(tick)}
+	i, found := slices.BinarySearchFunc(t.seats, player, func(s *Seat, p ident.Player) int { return cmp.Compare(s.Player, p) })
+	if found && t.seats[i].playsIn(tick) {
+		_, seen := t.format.Split(t.seats[i].Inputs.At(tick), tick)
+		at = view.Times{Predicted: view.Time(seen[0]), Interpolated: view.Time(seen[1])}
+	}
+	s.composer.Seen(s.picture, player, at, tick-1, s.limit)
+	s.world.Show(s.picture)
+	return s.world
+}

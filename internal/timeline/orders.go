@@ -1,0 +1,87 @@
+package timeline
+
+import (
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/step"
+)
+
+// maxServerOrders bounds the server commands that wait for the next tick.
+const maxServerOrders = 16384
+
+// orders is one sender's commands in the ticks that are not final, in order.
+type orders struct {
+	list []order
+	// done counts those that are final, or were refused.
+	done int
+}
+
+type order struct {
+	step.Order
+	tick ident.Tick
+}
+
+// stepped returns how many of the list are in the ticks up to now.
+func (o *orders) stepped(now ident.Tick) int {
+	count := len(o.list)
+	for count > 0 && o.list[count-1].tick > now {
+		count--
+	}
+	return count
+}
+
+func (o *orders) appendAt(dst []step.Order, tick ident.Tick) []step.Order {
+	for _, order := range o.list[o.stepped(tick-1):o.stepped(tick)] {
+		dst = append(dst, order.Order)
+	}
+	return dst
+}
+
+func (o *orders) dropThrough(final ident.Tick) {
+	count := o.stepped(final)
+	o.list, o.done = slices.Delete(o.list, 0, count), o.done+count
+}
+
+// Order gives a player's command to the tick that it asks for, if a rewind can
+// still reach that, and otherwise to the next. It is refused if too many are waiting.
+func (t *Timeline) Order(seat *Seat, tick ident.Tick, kind int, row []int32) {
+	now, o := t.Now(), &seat.orders
+	if len(o.list)-o.stepped(now) >= protocol.MaxCommands {
+		t.Refuse(seat)
+		return
+	}
+	if t.codec.Clamp(kind, row) {
+		t.stats.ClampedInputs++
+	}
+	if tick < max(t.open(seat), seat.joined) || t.format.TooEarly(tick, now) || len(o.list) >= protocol.MaxCommands {
+		tick = now + 1
+	}
+	if len(o.list) > 0 {
+		tick = max(tick, o.list[len(o.list)-1].tick)
+	}
+	if tick <= now {
+		seat.dirty = min(seat.dirty, tick)
+	}
+	o.list = append(o.list, order{step.Order{Kind: kind, Player: seat.Player, Row: row}, tick})
+}
+
+// Refuse counts a command that enters no tick.
+func (t *Timeline) Refuse(seat *Seat) {
+	t.stats.RefusedCommands++
+	seat.orders.done++
+}
+
+// Ordered returns how many of the player's commands have been dealt with by Now.
+// It is right between a Step and the next Order.
+func (t *Timeline) Ordered(seat *Seat) int { return seat.orders.done + seat.orders.stepped(t.Now()) }
+
+// ServerOrder gives a server command to the next tick, unless too many are waiting.
+func (t *Timeline) ServerOrder(command step.Order) bool {
+	if len(t.orders.list)-t.orders.stepped(t.Now()) >= maxServerOrders {
+		return false
+	}
+	t.orders.list = append(t.orders.list, order{command, t.Now() + 1})
+	return true
+}

@@ -1,0 +1,174 @@
+// Package view puts a world together between ticks, each table from the
+// timeline that its predict tag asks for. The client draws that, and the server
+// puts together the same for lag compensation.
+package view
+
+import (
+	"time"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/state"
+)
+
+// Time is a tick and a fraction of the next, in 65,536ths.
+type Time int64
+
+const timeShift = 16
+
+// At returns the time of a tick.
+func At(tick ident.Tick) Time { return Time(tick) << timeShift }
+
+// FromGameTime returns the time that is d into the match.
+func FromGameTime(d, tickLength time.Duration) Time {
+	return At(ident.Tick(d/tickLength)) + Time(d%tickLength<<timeShift/tickLength)
+}
+
+// Tick returns the last tick that is not after t.
+func (t Time) Tick() ident.Tick { return ident.Tick(t >> timeShift) }
+
+// Times is when a player's view shows the predicted entities, and the others.
+type Times struct{ Predicted, Interpolated Time }
+
+// Within returns the times, brought into a range.
+func (t Times) Within(earliest, latest Time) Times {
+	return Times{min(max(t.Predicted, earliest), latest), min(max(t.Interpolated, earliest), latest)}
+}
+
+// layer is one table of a picture.
+type layer struct {
+	*state.Rows
+	values *[]float64
+}
+
+func layerOf(p *state.Picture, t int) layer { return layer{&p.Tables[t], &p.Blended[t]} }
+
+func (l layer) reset() {
+	l.Reset()
+	*l.values = (*l.values)[:0]
+}
+
+// add appends an entity that has the other fields of row, and whose blends have
+// gone that share of the way from one row to another.
+func (l layer) add(table *schema.Table, id ident.ID, row, from, to []int32, share float64) {
+	l.Append(id, row)
+	for i := range table.Blends {
+		blend := &table.Blends[i]
+		v := blend.Value(from)
+		*l.values = append(*l.values, v+float64(blend.Between(v, blend.Value(to))*share))
+	}
+}
+
+func (l layer) addFrom(src layer, i, blends int) {
+	l.Append(src.IDs[i], src.Row(i))
+	*l.values = append(*l.values, (*src.values)[i*blends:][:blends]...)
+}
+
+// Composer makes pictures. It is not safe for concurrent use.
+type Composer struct {
+	schema *schema.Schema
+	frames *state.Ring
+	tracks *Tracks
+	// scratch holds the two layers of a table that mixes the timelines.
+	scratch [2]*state.Picture
+}
+
+// NewComposer returns a composer that takes predicted entities from frames, and
+// the others from tracks or, if that is nil, from frames too.
+func NewComposer(s *schema.Schema, frames *state.Ring, tracks *Tracks) *Composer {
+	return &Composer{s, frames, tracks, [2]*state.Picture{state.NewPicture(s), state.NewPicture(s)}}
+}
+
+// Compose sets dst to viewer's view at those times.
+func (c *Composer) Compose(dst *state.Picture, viewer ident.Player, at Times) {
+	for t := range c.schema.Tables {
+		switch table := &c.schema.Tables[t]; table.Predict {
+		case schema.PredictAll:
+			c.between(layerOf(dst, t), t, at.Predicted, true)
+		case schema.PredictNone:
+			c.interpolate(layerOf(dst, t), t, at.Interpolated)
+		default:
+			own, others := layerOf(c.scratch[0], t), layerOf(c.scratch[1], t)
+			c.between(own, t, at.Predicted, true)
+			c.interpolate(others, t, at.Interpolated)
+			merge(layerOf(dst, t), own, others, table, viewer)
+		}
+	}
+}
+
+func (c *Composer) interpolate(dst layer, t int, at Time) {
+	if c.tracks != nil {
+		c.tracks.fill(dst, t, at)
+	} else {
+		c.between(dst, t, at, false)
+	}
+}
+
+// between blends the two frames around a time. What cannot be blended is the
+// later frame's if ahead is set, so that a prediction shows at once.
+func (c *Composer) between(dst layer, t int, at Time, ahead bool) {
+	at = min(max(at, At(c.frames.Oldest())), At(c.frames.Newest()))
+	table, share := &c.schema.Tables[t], float64(at-At(at.Tick()))/float64(At(1))
+	shown, other := &c.frames.At(at.Tick()).Tables[t], &c.frames.At((at + At(1) - 1).Tick()).Tables[t]
+	if ahead {
+		shown, other, share = other, shown, 1-share
+	}
+	if dst.reset(); len(table.Blends) == 0 {
+		dst.CopyFrom(shown)
+		return
+	}
+	next, found := 0, false
+	for i, id := range shown.IDs {
+		row := shown.Row(i)
+		if next, found = other.Seek(next, id); found && table.Continuous(row, other.Row(next)) {
+			dst.add(table, id, row, row, other.Row(next), share)
+		} else {
+			dst.add(table, id, row, row, row, 0)
+		}
+	}
+}
+
+// merge takes viewer's entities from own, and the rest from others. One that is
+// changing hands is predicted for as long as it is viewer's in either.
+func merge(dst, own, others layer, table *schema.Table, viewer ident.Player) {
+	dst.reset()
+	next := 0
+	addOthers := func(end int) {
+		for ; next < end; next++ {
+			if table.Owner(others.Row(next)) != viewer {
+				dst.addFrom(others, next, len(table.Blends))
+			}
+		}
+	}
+	for i, id := range own.IDs {
+		at, found := others.Seek(next, id)
+		if mine := table.Owner(own.Row(i)) == viewer; mine || found && table.Owner(others.Row(at)) == viewer {
+			addOthers(at)
+			if dst.addFrom(own, i, len(table.Blends)); found {
+				next++
+			}
+		}
+	}
+	addOthers(len(others.IDs))
+}
+
+// Seen sets dst to viewer's view at those times, as the step after tick may
+// know it: no earlier than limit ticks before that or the last cut, and with
+// whatever has teleported since where it is at tick.
+func (c *Composer) Seen(dst *state.Picture, viewer ident.Player, at Times, tick, limit ident.Tick) {
+	latest := c.frames.At(tick)
+	c.Compose(dst, viewer, at.Within(At(max(tick-limit, latest.LastCut())), At(tick)))
+	for t := range c.schema.Tables {
+		table, rows, now := &c.schema.Tables[t], &dst.Tables[t], &latest.Tables[t]
+		next, found := 0, false
+		for i := 0; i < len(rows.IDs) && len(table.Blends) > 0; i++ {
+			if next, found = now.Seek(next, rows.IDs[i]); !found || table.Continuous(rows.Row(i), now.Row(next)) {
+				continue
+			}
+			copy(rows.Row(i), now.Row(next))
+			for b := range table.Blends {
+				dst.Blended[t][i*len(table.Blends)+b] = table.Blends[b].Value(now.Row(next))
+			}
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package view
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/state"
+)
+
+const (
+	// fadeTime is how long a correction takes to shrink to a third.
+	fadeTime = 80 * time.Millisecond
+	// maxFrameGap is the longest pause in drawing that is smoothed across.
+	maxFrameGap = 250 * time.Millisecond
+	// An error under this share of a field's step, or of a unit, is dropped.
+	negligible = 1.0 / 64
+)
+
+// Smoother draws one player's views, and fades corrections out.
+//
+// When news has come, it composes the last view's moment again. The difference
+// is exactly what the news changed, for predicted and extrapolated entities
+// alike, and is added back as an error that then decays.
+type Smoother struct {
+	composer *Composer
+	viewer   ident.Player
+
+	last, next *state.Picture // without errors
+	lastAt     Times
+	drawn      bool
+	// errors is parallel to last.Blended.
+	errors, spare [][]float64
+	shown         state.Picture
+}
+
+// NewSmoother returns a smoother that has drawn nothing.
+func NewSmoother(c *Composer, viewer ident.Player) *Smoother {
+	tables := len(c.schema.Tables)
+	return &Smoother{
+		composer: c, viewer: viewer, last: state.NewPicture(c.schema), next: state.NewPicture(c.schema),
+		errors: make([][]float64, tables), spare: make([][]float64, tables),
+		shown: state.Picture{Blended: make([][]float64, tables)},
+	}
+}
+
+// Draw returns the view at those times, valid until the next call. elapsed is
+// the time since the last, and news says whether a snapshot has been applied since.
+func (s *Smoother) Draw(at Times, elapsed time.Duration, news bool) *state.Picture {
+	var kept float64
+	if s.drawn && elapsed <= maxFrameGap {
+		// A series for e^-x, which unlike math.Exp is the same on every CPU.
+		x := float64(elapsed) / float64(fadeTime)
+		kept = 1 / (1 + float64(x*(1+float64(x*(0.5+x/6)))))
+		if news {
+			s.composer.Compose(s.next, s.viewer, s.lastAt)
+			s.eachPair(func(t, old, now, b int) {
+				s.errors[t][old] += s.composer.schema.Tables[t].Blends[b].Between(s.next.Blended[t][now], s.last.Blended[t][old])
+			})
+		}
+	}
+	s.composer.Compose(s.next, s.viewer, at)
+	for t, values := range s.next.Blended {
+		s.spare[t] = slices.Grow(s.spare[t][:0], len(values))[:len(values)]
+		clear(s.spare[t])
+		s.shown.Blended[t] = append(s.shown.Blended[t][:0], values...)
+	}
+	if kept > 0 {
+		s.eachPair(func(t, old, now, b int) {
+			unit := s.composer.schema.Tables[t].Blends[b].Unit
+			if left := float64(s.errors[t][old] * kept); math.Abs(left) > negligible*cmp.Or(min(unit, 1), negligible) {
+				s.spare[t][now] = left
+				s.shown.Blended[t][now] += left
+			}
+		})
+	}
+	s.last, s.next, s.errors, s.spare = s.next, s.last, s.spare, s.errors
+	s.lastAt, s.drawn, s.shown.Frame = at, true, s.last.Frame
+	return &s.shown
+}
+
+// eachPair visits the blended values of the entities that are in both last and
+// next, with no teleport between: the table, the two places, and which blend.
+func (s *Smoother) eachPair(visit func(t, old, now, b int)) {
+	for t := range s.composer.schema.Tables {
+		table, last, next := &s.composer.schema.Tables[t], &s.last.Tables[t], &s.next.Tables[t]
+		blends, at, found := len(table.Blends), 0, false
+		for i := 0; i < len(next.IDs) && blends > 0; i++ {
+			if at, found = last.Seek(at, next.IDs[i]); found && table.Continuous(last.Row(at), next.Row(i)) {
+				for b := range blends {
+					visit(t, at*blends+b, i*blends+b, b)
+				}
+			}
+		}
+	}
+}

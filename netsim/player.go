@@ -1,0 +1,103 @@
+package netsim
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/client"
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clientcore"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/step"
+	"github.com/tickahead/tickahead/stats"
+)
+
+// Player is one simulated client.
+type Player[W, I any] struct {
+	node   *node
+	script func(*W, tickahead.Bot) I
+	inputs *bind.Inputs
+	rand   *rand.Rand
+}
+
+func (p *Player[W, I]) controls() []int32 {
+	var controls I
+	if p.script != nil {
+		view, tick := p.View()
+		controls = p.script(view, tickahead.Bot{Player: p.ID(), Tick: tick, Rand: p.rand})
+	}
+	return bind.InputRow(p.inputs, controls)
+}
+
+// Script makes script play in place of Game.Bot. It is called for each frame.
+// With nil the player presses nothing.
+func (p *Player[W, I]) Script(script func(w *W, b tickahead.Bot) I) { p.script = script }
+
+// Hold keeps the player's controls as given, from the next frame on.
+func (p *Player[W, I]) Hold(controls I) { p.script = func(*W, tickahead.Bot) I { return controls } }
+
+// ID returns who the player plays as, or zero until it has joined.
+func (p *Player[W, I]) ID() tickahead.PlayerID { return tickahead.PlayerID(p.node.player) }
+
+// View returns what client.Client.View would, and its tick, or nil until the
+// player has joined. It is valid until time moves on.
+func (p *Player[W, I]) View() (w *W, tick int64) {
+	predictor := p.node.predictor
+	if predictor == nil {
+		return nil, 0
+	}
+	return bind.Value[W](predictor.View()), int64(predictor.Tick())
+}
+
+// Stats returns the player's measures so far.
+func (p *Player[W, I]) Stats() stats.Client { return p.node.stats() }
+
+// SetLink replaces the player's link. Packets on their way arrive as they would have.
+func (p *Player[W, I]) SetLink(link Link) error {
+	if err := link.check("Link"); err != nil {
+		return failure(err)
+	}
+	p.node.link = link
+	return nil
+}
+
+// ForceOffset does what server.Server.ForceOffset does.
+func (p *Player[W, I]) ForceOffset(offset *time.Duration) error {
+	return failure(p.node.network.room().ForceOffset(p.node.player, offset))
+}
+
+// OnFrame has watch called after each of the player's updates. The frame's NextTick is not set.
+func (p *Player[W, I]) OnFrame(watch func(client.Frame)) {
+	p.node.watch = func(f clientcore.Frame) {
+		watch(client.Frame{Tick: f.Tick, Complete: f.Complete, Events: f.Events, Messages: f.Messages})
+	}
+}
+
+// Send does what client.Client.Send does, once the player has joined.
+func (p *Player[W, I]) Send(parcel tickahead.Parcel) error {
+	opened, err := p.node.network.game.Open(parcel, step.Command)
+	if err != nil {
+		return failure(err)
+	}
+	return p.node.whileConnected(func(now clock.Instant) error { return p.node.session.Send(now, opened) })
+}
+
+// SetSnapshotRate does what client.Client.SetSnapshotRate does, once the player has joined.
+func (p *Player[W, I]) SetSnapshotRate(rate float64) error {
+	return p.node.whileConnected(func(now clock.Instant) error { return p.node.session.SetSnapshotRate(now, rate) })
+}
+
+// Transfers does what client.Client.Transfers does.
+func (p *Player[W, I]) Transfers() []stats.Transfer { return p.node.session.Transfers() }
+
+// Stall blocks the player's game loop for d, as loading a level would. Its
+// connection goes on.
+func (p *Player[W, I]) Stall(d time.Duration) { p.node.stalledUntil = p.node.network.now + d }
+
+// Leave closes the player's connection.
+func (p *Player[W, I]) Leave() {
+	p.node.session.End(p.node.clock.read(p.node.network.now), protocol.Ending{End: stats.Left})
+	p.node.flush()
+}

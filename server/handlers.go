@@ -1,0 +1,71 @@
+package server
+
+import (
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/servercore"
+	"github.com/tickahead/tickahead/internal/step"
+)
+
+// Handler is a function for one kind of server event or message, for [Config.Handlers].
+//
+// Handlers run off the tick: those of events one at a time and in order, and
+// those of messages likewise, beside them. They may block, and may call the
+// server, except for Close.
+type Handler struct{ handler }
+
+type handler = servercore.Handler
+
+// Sender is the Send method of a [Server], or of a simulation of one.
+type Sender interface {
+	Send(parcel tickahead.Parcel, to ...tickahead.PlayerID) error
+}
+
+// On returns a handler that is called once for each such event of a final tick.
+// None is lost: if 65,536 are waiting, the game waits too.
+func On[E any](event tickahead.ServerEvent[E], handle func(E)) Handler {
+	if handle == nil {
+		return Handler{}
+	}
+	return Handler{servercore.NewHandler(step.KindOf(event), func(_ servercore.Sender, _ ident.Player, value any) { handle(*value.(*E)) })}
+}
+
+// OnMessage returns a handler that is called for each such message from a
+// client. While it is slow, the clients' sending slows too. A message with no
+// handler is dropped.
+func OnMessage[M any](message tickahead.Message[M], handle func(s Sender, from tickahead.PlayerID, message M)) Handler {
+	if handle == nil {
+		return Handler{}
+	}
+	return Handler{servercore.NewHandler(step.KindOf(message), func(s servercore.Sender, from ident.Player, value any) {
+		handle(s, tickahead.PlayerID(from), *value.(*M))
+	})}
+}
+
+// runHandlers makes the calls that next gives, until the server has closed and there are no more.
+func (s *Server) runHandlers(next func() func(servercore.Sender)) {
+	for {
+		s.mu.Lock()
+		call := next()
+		for ; call == nil && !s.drained; call = next() {
+			s.work.Wait()
+		}
+		s.work.Broadcast() // the tick may be waiting for room
+		s.mu.Unlock()
+		if call == nil {
+			return
+		}
+		call(s)
+	}
+}
+
+// wakeHandlers is called under the lock. It waits while too many events do.
+func (s *Server) wakeHandlers() {
+	events, messages, backlog := s.room.Waiting()
+	if events || messages {
+		s.work.Broadcast()
+	}
+	for ; backlog; _, _, backlog = s.room.Waiting() {
+		s.work.Wait()
+	}
+}
