@@ -5,13 +5,15 @@
 //
 //	ack       the number of the packet that prompted it, that packet's stamp(2),
 //	          and a bit for each of the 32 before it that has arrived(4)
-//	credit    the cost of all the reliable messages that have been consumed
+//	credit    the cost of all the small reliable messages that have been consumed,
+//	          and of all the large ones
 //	data      the packet's number, its stamp(2) in milliseconds, and any number of:
 //	  class(1), tag, the message's number in its class, its size, the
-//	  fragment's index, and the fragment's bytes
+//	  fragment's first block, its count of blocks(1), and their bytes
 package channel
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -42,15 +44,18 @@ func NewClass(mode Mode, priority int) Class { return Class(priority*int(modes) 
 
 func (c Class) mode() Mode { return Mode(c) % modes }
 
+func (c Class) priority() int { return int(c) / int(modes) }
+
 const (
-	// MaxPacket leaves room in a datagram for the connection's own header.
-	MaxPacket = 1150
-	// MaxUnreliable is the largest unreliable message. It is never cut into fragments.
+	// MaxPacket leaves room in a datagram for the connection's own header, and
+	// MinPacket does so on a path that carries 548 bytes.
+	MaxPacket, MinPacket = 1150, 520
+	// MaxUnreliable is the largest unreliable message. It fits in a packet of
+	// MaxPacket. In smaller ones it is cut up, and lost if any part is.
 	MaxUnreliable = 1000
-	// fragmentBytes lets two fragments share a packet.
-	fragmentBytes = 530
-	// maxFragmentHeader is the class and four varints, for tags and sizes under 2^28.
-	maxFragmentHeader = 1 + 4 + 10 + 4 + 4
+	// blockBytes is the unit that messages are cut in. A fragment is a run of
+	// blocks, so a lost one can be cut again for a smaller packet.
+	blockBytes = 32
 
 	// messageCost is what a message counts for beyond its bytes, so that empty ones are bounded too.
 	messageCost = 64
@@ -69,7 +74,7 @@ type Limits struct {
 	Message int
 	// Held bounds the reliable messages that the receiver holds, whole or in
 	// part, and has not consumed. The sender waits rather than exceed it. It must
-	// be above Message.
+	// be at least 1 KiB above Message.
 	Held int
 	// Queued bounds what the sender keeps until it is acknowledged.
 	Queued int
@@ -85,11 +90,35 @@ type Channel struct {
 func New(out, in Limits) *Channel {
 	c := new(Channel)
 	c.sender.limits, c.sender.window, c.receiver.limits = out, newWindow(), in
+	c.sender.accounts = newAccounts(out)
 	return c
 }
 
-// Path is what the connection knows of the round trip, from its other traffic.
-type Path struct{ Ping, Spread time.Duration }
+// Path is what the connection knows of the way to the peer. It may differ at every call.
+type Path struct {
+	// Ping and Spread are the round trip of the connection's other traffic, or zero.
+	Ping, Spread time.Duration
+	// MaxPacket bounds what AppendPacket appends, from MinPacket up. Zero means the constant MaxPacket.
+	MaxPacket int
+	Ration    Ration
+}
+
+func (p Path) packetBytes() int {
+	return min(max(cmp.Or(p.MaxPacket, MaxPacket), MinPacket), MaxPacket)
+}
+
+// Ration says which priorities may send data, repeats included. Acks and credit always go.
+type Ration uint8
+
+// The rations, each of which withholds one more priority.
+const (
+	AllPriorities Ration = iota
+	HighAndNormal
+	HighOnly
+	NoData
+)
+
+func (r Ration) allows(class Class) bool { return class.priority() < priorities-int(r) }
 
 // Send queues a message that is within the limits, under a tag of the caller's,
 // unless the queue is full. It copies data of up to MaxUnreliable bytes, and otherwise keeps it.
@@ -104,7 +133,7 @@ func (c *Channel) Idle() bool { return c.sender.queued == 0 }
 func (c *Channel) AppendPacket(dst []byte, now clock.Instant, path Path) (packet []byte, due bool) {
 	start := len(dst)
 	packet, flags := c.receiver.appendAck(append(dst, 0))
-	if packet, due = c.sender.appendData(packet, start+MaxPacket, now, path); due {
+	if packet, due = c.sender.appendData(packet, start+path.packetBytes(), now, path); due {
 		flags |= hasData
 	}
 	packet[start] = flags
@@ -122,7 +151,9 @@ func (c *Channel) Receive(now clock.Instant, packet []byte, path Path) error {
 		}
 	}
 	if flags&hasCredit != 0 {
-		c.sender.credit(r.varint())
+		for i := range c.sender.accounts {
+			c.sender.accounts[i].credit(r.varint())
+		}
 	}
 	if flags&hasData != 0 {
 		c.receiver.receive(&r)
@@ -150,14 +181,12 @@ type Transfer struct {
 // Transfers lists the reliable messages that are queued, or partly received.
 func (c *Channel) Transfers() []Transfer { return c.receiver.appendTransfers(c.sender.transfers()) }
 
-func fragmentCount(size int) int { return max(1, (size+fragmentBytes-1)/fragmentBytes) }
+// blockCount gives an empty message one block, so that it has something to acknowledge.
+func blockCount(size int) int { return max(1, (size+blockBytes-1)/blockBytes) }
 
-// fragmentOf returns the index-th piece of a message's data.
-func fragmentOf(data []byte, class Class, index int) []byte {
-	if class.mode() == Unreliable {
-		return data
-	}
-	return data[index*fragmentBytes : min(len(data), (index+1)*fragmentBytes)]
+// blockRange returns where a run of blocks lies in a message of that size.
+func blockRange(size, first, count int) (from, to int) {
+	return first * blockBytes, min(size, (first+count)*blockBytes)
 }
 
 // pool keeps up to maxPooled values for reuse.

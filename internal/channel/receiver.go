@@ -7,18 +7,18 @@ import (
 	"github.com/tickahead/tickahead/internal/queue"
 )
 
-// maxHeldUnreliable bounds the unreliable messages that wait to be consumed.
-// Further ones are dropped.
-const maxHeldUnreliable = 256 << 10
+// maxUnused bounds the spare capacity of the reused buffers that hold messages, which no cost counts.
+const maxUnused = maxPooled * MaxUnreliable
 
 type receiver struct {
-	limits Limits
-	queues [classes]receiveQueue
-	ready  queue.Of[*incoming]
-	spare  pool[incoming]
+	limits     Limits
+	queues     [classes]receiveQueue
+	unreliable unreliables
+	ready      queue.Of[*incoming]
+	spare      pool[incoming]
 
-	held, heldUnreliable int
-	consumed, told       uint64
+	held, unused   int
+	consumed, told [sizes]uint64
 
 	newest, arrived uint64 // a bit for newest and each of the 63 packets before it
 	ackDue          bool
@@ -40,46 +40,58 @@ type slot struct {
 type incoming struct {
 	class   Class
 	tag     int
+	number  uint64
 	data    []byte
-	have    []bool
+	have    []uint64 // a bit for each block
 	missing int
 }
 
 func (m *incoming) cost() int { return len(m.data) + messageCost }
 
-// reader takes bytes from a packet. After a fault it gives zeros.
-type reader struct {
-	data   []byte
-	failed bool
+// fill copies in the blocks of p that are new.
+func (m *incoming) fill(p *piece) {
+	for i := range p.count {
+		if word, bit := &m.have[(p.first+i)/64], uint64(1)<<((p.first+i)%64); *word&bit == 0 {
+			from, to := blockRange(p.size, p.first+i, 1)
+			copy(m.data[from:to], p.data[i*blockBytes:])
+			*word, m.missing = *word|bit, m.missing-1
+		}
+	}
 }
 
-func (r *reader) take(size int) (taken []byte) {
-	if r.failed = r.failed || size < 0 || size > len(r.data); !r.failed {
-		taken, r.data = r.data[:size], r.data[size:]
-	}
-	return taken
+// piece is a fragment as it arrives.
+type piece struct {
+	class              Class
+	tag                int
+	number             uint64
+	size, first, count int
+	data               []byte
 }
 
-func (r *reader) fixed(size int) (v uint64) {
-	for _, b := range r.take(size) {
-		v = v<<8 | uint64(b)
+func readPiece(r *reader, largest int) (p piece, ok bool) {
+	class, tag, number, size, first, count := Class(r.fixed(1)), r.varint(), r.varint(), r.varint(), r.varint(), r.fixed(1)
+	if class.mode() == Unreliable {
+		largest = min(largest, MaxUnreliable)
 	}
-	return v
-}
-
-func (r *reader) varint() uint64 {
-	v, size := binary.Uvarint(r.data)
-	if r.take(size); size == 0 || r.failed {
-		r.failed = true
-		return 0
+	if int(class) >= classes || tag >= 1<<28 || size > uint64(largest) || first > size || count == 0 || first+count > uint64(blockCount(int(size))) {
+		return p, false
 	}
-	return v
+	from, to := blockRange(int(size), int(first), int(count))
+	p = piece{class, int(tag), number, int(size), int(first), int(count), r.take(to - from)}
+	return p, !r.failed
 }
 
 func (c *receiver) receive(r *reader) {
 	number, sentStamp := r.varint(), r.fixed(2)
 	for !r.failed && len(r.data) > 0 {
-		r.failed = !c.receiveFragment(r) || r.failed
+		switch p, ok := readPiece(r, c.limits.Message); {
+		case !ok:
+			r.failed = true
+		case p.class.mode() == Unreliable:
+			r.failed = !c.receiveUnreliable(&p)
+		default:
+			r.failed = !c.receiveReliable(&p)
+		}
 	}
 	if r.failed {
 		return
@@ -91,60 +103,54 @@ func (c *receiver) receive(r *reader) {
 	c.ackDue, c.ackNumber, c.ackStamp = true, number, uint16(sentStamp)
 }
 
-// receiveFragment reports false for what no honest sender would send.
-func (c *receiver) receiveFragment(r *reader) bool {
-	class, tag, number, size, index := Class(r.fixed(1)), r.varint(), r.varint(), r.varint(), r.varint()
-	if r.failed || int(class) >= classes || tag >= 1<<28 || size > uint64(c.limits.Message) || index >= uint64(fragmentCount(int(size))) {
-		return false
-	}
-	if class.mode() == Unreliable {
-		piece := r.take(int(size))
-		if !r.failed && c.heldUnreliable+len(piece)+messageCost <= maxHeldUnreliable {
-			m := c.newMessage(class, int(tag), len(piece))
-			c.heldUnreliable += m.cost()
-			copy(m.data, piece)
-			c.ready.Push(m)
-		}
+// receiveReliable reports false for what no honest sender would send.
+func (c *receiver) receiveReliable(p *piece) bool {
+	q := &c.queues[p.class]
+	if p.number < q.first {
 		return true
 	}
-	piece, q := r.take(min(fragmentBytes, int(size)-int(index)*fragmentBytes)), &c.queues[class]
-	if r.failed || number < q.first {
-		return true
-	}
-	if number-q.first >= classWindow {
+	if p.number-q.first >= classWindow {
 		return false
 	}
-	for q.slots.Len() <= int(number-q.first) {
+	for q.slots.Len() <= int(p.number-q.first) {
 		q.slots.Push(slot{})
 	}
-	s := q.slots.At(int(number - q.first))
+	s := q.slots.At(int(p.number - q.first))
 	if s.delivered {
 		return true
 	}
 	if s.message == nil {
-		if c.held+int(size)+messageCost > c.limits.Held {
+		if c.held+p.size+messageCost > c.limits.Held {
 			return false
 		}
-		s.message = c.newMessage(class, int(tag), int(size))
+		s.message = c.newMessage(p)
 		c.held += s.message.cost()
 	}
-	m := s.message
-	if len(m.data) != int(size) {
+	if len(s.message.data) != p.size {
 		return false
 	}
-	if !m.have[index] {
-		copy(fragmentOf(m.data, class, int(index)), piece)
-		m.have[index], m.missing = true, m.missing-1
-		c.deliver(q, s)
-	}
+	s.message.fill(p)
+	c.deliver(q, s)
 	return true
 }
 
-func (c *receiver) newMessage(class Class, tag, size int) *incoming {
-	m, count := c.spare.get(), fragmentCount(size)
-	*m = incoming{class, tag, slices.Grow(m.data[:0], size)[:size], slices.Grow(m.have[:0], count)[:count], count}
+func (c *receiver) newMessage(p *piece) *incoming {
+	m, blocks := c.spare.get(), blockCount(p.size)
+	if spare := cap(m.data) - p.size; spare < 0 || c.unused+spare > maxUnused {
+		m.data = make([]byte, p.size)
+	}
+	words := (blocks + 63) / 64
+	*m = incoming{p.class, p.tag, p.number, m.data[:p.size], slices.Grow(m.have[:0], words)[:words], blocks}
 	clear(m.have)
+	c.unused += cap(m.data) - p.size
 	return m
+}
+
+// recycle leaves the message as it is until the next newMessage.
+func (c *receiver) recycle(m *incoming) {
+	if c.unused -= cap(m.data) - len(m.data); len(m.data) <= MaxUnreliable {
+		c.spare.put(m)
+	}
 }
 
 // deliver makes ready what the latest fragment of s has completed.
@@ -170,13 +176,12 @@ func (c *receiver) next() (tag int, data []byte, ok bool) {
 	}
 	m := c.ready.Pop()
 	if m.class.mode() == Unreliable {
-		c.heldUnreliable -= m.cost()
+		c.unreliable.held -= m.cost()
 	} else {
-		c.held, c.consumed = c.held-m.cost(), c.consumed+uint64(m.cost())
+		c.held -= m.cost()
+		c.consumed[c.limits.sizeOf(m.cost())] += uint64(m.cost())
 	}
-	if len(m.data) <= MaxUnreliable {
-		c.spare.put(m)
-	}
+	c.recycle(m)
 	return m.tag, m.data, true
 }
 
@@ -187,8 +192,11 @@ func (c *receiver) appendAck(dst []byte) (_ []byte, flags byte) {
 		dst = binary.BigEndian.AppendUint16(binary.AppendUvarint(dst, c.ackNumber), c.ackStamp)
 		dst, flags = binary.BigEndian.AppendUint32(dst, uint32(c.arrived>>(c.newest-c.ackNumber)>>1)), hasAck
 	}
-	if c.ackDue || c.consumed-c.told > uint64(c.limits.Held-c.limits.Message)/2 {
-		dst, flags, c.told = binary.AppendUvarint(dst, c.consumed), flags|hasCredit, c.consumed
+	if c.ackDue || c.consumed[large] > c.told[large] || c.consumed[small]-c.told[small] > uint64(c.limits.smallShare()/4) {
+		for _, consumed := range c.consumed {
+			dst = binary.AppendUvarint(dst, consumed)
+		}
+		flags, c.told = flags|hasCredit, c.consumed
 	}
 	c.ackDue = false
 	return dst, flags
@@ -198,7 +206,7 @@ func (c *receiver) appendTransfers(list []Transfer) []Transfer {
 	for class := range c.queues {
 		for i := range c.queues[class].slots.Len() {
 			if m := c.queues[class].slots.At(i).message; m != nil && m.missing > 0 {
-				list = append(list, Transfer{m.tag, false, (len(m.have) - m.missing) * fragmentBytes, len(m.data)})
+				list = append(list, Transfer{m.tag, false, (blockCount(len(m.data)) - m.missing) * blockBytes, len(m.data)})
 			}
 		}
 	}

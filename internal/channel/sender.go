@@ -8,17 +8,20 @@ import (
 	"github.com/tickahead/tickahead/internal/queue"
 )
 
-// unreliableLife is how long an unreliable message waits for room before it is dropped.
-const unreliableLife = 250 * time.Millisecond
+const (
+	// unreliableLife is how long an unreliable message waits for room before it is dropped.
+	unreliableLife = 250 * time.Millisecond
+	// minCutBlocks is the least that is worth cutting off a message to fill a packet.
+	minCutBlocks = 4
+)
 
 type sender struct {
-	limits Limits
-	queues [classes]sendQueue
-	turn   Mode // which mode goes first among those of one priority
-	queued int  // the cost of all that is in the queues
-	// spent is the cost of every reliable message begun, and consumed the receiver's share of it.
-	spent, consumed uint64
-	probeAt         clock.Instant
+	limits   Limits
+	queues   [classes]sendQueue
+	turn     Mode // which mode goes first among those of one priority
+	queued   int  // the cost of all that is in the queues
+	accounts [sizes]account
+	probeAt  clock.Instant
 
 	window    window
 	number    uint64               // of the last packet
@@ -30,7 +33,7 @@ type sender struct {
 type sendQueue struct {
 	messages queue.Of[*outgoing] // from the oldest unfinished
 	first    uint64              // its number
-	current  int                 // the first with a fragment that was never sent
+	current  int                 // the first with a block that was never sent
 	lost     queue.Of[fragment]
 }
 
@@ -40,15 +43,19 @@ type outgoing struct {
 	number     uint64
 	data, copy []byte
 	queuedAt   clock.Instant
-	// Counts of its fragments. Each that is sent is in exactly one packet or list of lost ones.
+	paid       bool // it has its credit
+	// Counts of its blocks. Each that is sent is in exactly one packet or list of lost ones.
 	sent, acked int
 }
 
 func (m *outgoing) cost() int { return len(m.data) + messageCost }
 
+func (m *outgoing) blocks() int { return blockCount(len(m.data)) }
+
+// fragment is a run of a message's blocks.
 type fragment struct {
-	message *outgoing
-	index   int
+	message      *outgoing
+	first, count int
 }
 
 type sentPacket struct {
@@ -89,7 +96,12 @@ func (s *sender) appendData(dst []byte, end int, now clock.Instant, path Path) (
 	}
 	wait := s.window.wait(path)
 	s.expire(now, wait)
-	if !s.window.open(s.queued > 0) {
+	s.dropStale(now)
+	f, found := s.mostUrgent(path.Ration)
+	waiting := s.accounts[small].firstWaiter(path.Ration) >= 0 || s.accounts[large].firstWaiter(path.Ration) >= 0
+	// With nothing in flight, only an empty packet can fetch credit that was lost on its way.
+	probe := waiting && s.packets.Len() == 0 && now >= s.probeAt
+	if !found && !probe || !s.window.open() {
 		return dst, false
 	}
 	start, packet := len(dst), sentPacket{at: now}
@@ -98,13 +110,11 @@ func (s *sender) appendData(dst []byte, end int, now clock.Instant, path Path) (
 		packet.firstFragment = last.firstFragment + uint64(last.fragments)
 	}
 	dst = binary.BigEndian.AppendUint16(binary.AppendUvarint(dst, s.number+1), stamp(now))
-	empty := len(dst)
-	for more := true; more; {
-		dst, more = s.appendFragment(dst, end, now, &packet)
-	}
-	// With nothing in flight, only an empty packet can fetch the credit that the rest waits for.
-	if len(dst) == empty && (s.queued == 0 || s.packets.Len() > 0 || now < s.probeAt) {
-		return dst[:start], false
+	for empty := len(dst); found; f, found = s.mostUrgent(path.Ration) {
+		if dst, f = appendFragment(dst, end, f, len(dst) == empty); f.count == 0 {
+			break
+		}
+		s.take(f, &packet)
 	}
 	s.number, s.probeAt, packet.size = s.number+1, now.Add(wait), len(dst)-start
 	s.packets.Push(packet)
@@ -112,64 +122,74 @@ func (s *sender) appendData(dst []byte, end int, now clock.Instant, path Path) (
 	return dst, true
 }
 
-// appendFragment appends the most urgent fragment, if there is one and it fits.
-func (s *sender) appendFragment(dst []byte, end int, now clock.Instant, packet *sentPacket) ([]byte, bool) {
-	for i := range classes {
-		class := NewClass((Mode(i)+s.turn)%modes, i/int(modes))
-		q := &s.queues[class]
-		f, found := s.peek(q, now)
-		if !found {
-			continue
-		}
-		m, piece := f.message, fragmentOf(f.message.data, class, f.index)
-		if len(dst)+maxFragmentHeader+len(piece) > end {
-			return dst, false
-		}
-		dst = append(dst, byte(class))
-		for _, v := range [...]uint64{uint64(m.tag), m.number, uint64(len(m.data)), uint64(f.index)} {
-			dst = binary.AppendUvarint(dst, v)
-		}
-		dst, s.turn = append(dst, piece...), (class.mode()+1)%modes
-		if class.mode() == Unreliable {
-			s.release(q)
-		} else {
-			s.take(q, f)
-			packet.fragments++
-		}
-		return dst, true
+// appendFragment appends as much of f as should go before end, and returns that part.
+func appendFragment(dst []byte, end int, f fragment, alone bool) ([]byte, fragment) {
+	var room [1 + 4*binary.MaxVarintLen64]byte
+	m := f.message
+	header := append(room[:0], byte(m.class))
+	for _, v := range [...]uint64{uint64(m.tag), m.number, uint64(len(m.data)), uint64(f.first)} {
+		header = binary.AppendUvarint(header, v)
 	}
-	return dst, false
+	free := end - len(dst) - len(header) - 1
+	if from, to := blockRange(len(m.data), f.first, f.count); to-from > free {
+		// Each cut is one more chance to lose an unreliable message.
+		if f.count = free / blockBytes; f.count < minCutBlocks || m.class.mode() == Unreliable && !alone {
+			return dst, fragment{}
+		}
+	}
+	from, to := blockRange(len(m.data), f.first, f.count)
+	return append(append(append(dst, header...), byte(f.count)), m.data[from:to]...), f
 }
 
-// peek returns the fragment that a queue would send next.
-func (s *sender) peek(q *sendQueue, now clock.Instant) (fragment, bool) {
-	if q.lost.Len() > 0 {
-		return *q.lost.At(0), true
+// mostUrgent returns what to send next: a lost fragment, or the rest of a message.
+func (s *sender) mostUrgent(ration Ration) (fragment, bool) {
+	for i := range s.accounts {
+		s.accounts[i].serve(ration)
 	}
-	for q.current < min(q.messages.Len(), classWindow) {
-		m := *q.messages.At(q.current)
-		if m.class.mode() != Unreliable {
-			return fragment{m, m.sent}, m.sent > 0 || s.spent+uint64(m.cost())-s.consumed <= uint64(s.limits.Held)
+	for i := range classes {
+		class := NewClass((Mode(i)+s.turn)%modes, i/int(modes))
+		switch q := &s.queues[class]; {
+		case !ration.allows(class):
+		case q.lost.Len() > 0:
+			return *q.lost.At(0), true
+		case q.current < min(q.messages.Len(), classWindow):
+			m := *q.messages.At(q.current)
+			if class.mode() == Unreliable || s.accounts[s.limits.sizeOf(m.cost())].pay(m, ration) {
+				return fragment{m, m.sent, m.blocks() - m.sent}, true
+			}
 		}
-		if now.Sub(m.queuedAt) <= unreliableLife {
-			return fragment{m, 0}, true
-		}
-		s.release(q)
 	}
 	return fragment{}, false
 }
 
-func (s *sender) take(q *sendQueue, f fragment) {
-	s.fragments.Push(f)
+// take notes that f, the start of what mostUrgent gave, has gone in packet.
+func (s *sender) take(f fragment, packet *sentPacket) {
+	m := f.message
+	q := &s.queues[m.class]
+	s.turn = (m.class.mode() + 1) % modes
 	if q.lost.Len() > 0 {
-		q.lost.Pop()
-		return
-	}
-	if f.message.sent == 0 {
-		s.spent += uint64(f.message.cost())
-	}
-	if f.message.sent++; f.message.sent == fragmentCount(len(f.message.data)) {
+		lost := q.lost.At(0)
+		if lost.first, lost.count = lost.first+f.count, lost.count-f.count; lost.count == 0 {
+			q.lost.Pop()
+		}
+	} else if m.sent += f.count; m.sent == m.blocks() {
 		q.current++
+	}
+	if m.class.mode() != Unreliable {
+		s.fragments.Push(f)
+		packet.fragments++
+	} else if m.sent == m.blocks() {
+		s.release(q)
+	}
+}
+
+// dropStale forgets the unreliable messages that have waited too long.
+func (s *sender) dropStale(now clock.Instant) {
+	for priority := range priorities {
+		q := &s.queues[NewClass(Unreliable, priority)]
+		for q.messages.Len() > 0 && now.Sub((*q.messages.At(0)).queuedAt) > unreliableLife {
+			s.release(q)
+		}
 	}
 }
 
@@ -205,24 +225,22 @@ func (s *sender) settle(packet *sentPacket) {
 	s.window.acked(packet.size)
 	first := int(packet.firstFragment - s.packets.At(0).firstFragment)
 	for i := range packet.fragments {
-		m := s.fragments.At(first + i).message
-		m.acked++
-		for q := &s.queues[m.class]; q.messages.Len() > 0; s.release(q) {
-			if oldest := *q.messages.At(0); oldest.acked < fragmentCount(len(oldest.data)) {
+		f := s.fragments.At(first + i)
+		f.message.acked += f.count
+		for q := &s.queues[f.message.class]; q.messages.Len() > 0; s.release(q) {
+			if oldest := *q.messages.At(0); oldest.acked < oldest.blocks() {
 				break
 			}
 		}
 	}
 }
 
-func (s *sender) credit(consumed uint64) { s.consumed = min(max(s.consumed, consumed), s.spent) }
-
 func (s *sender) transfers() (list []Transfer) {
 	for class := range s.queues {
 		for i := range s.queues[class].messages.Len() {
 			m := *s.queues[class].messages.At(i)
-			if m.class.mode() != Unreliable && m.acked < fragmentCount(len(m.data)) {
-				list = append(list, Transfer{m.tag, true, m.acked * fragmentBytes, len(m.data)})
+			if m.class.mode() != Unreliable && m.acked < m.blocks() {
+				list = append(list, Transfer{m.tag, true, m.acked * blockBytes, len(m.data)})
 			}
 		}
 	}

@@ -53,10 +53,10 @@ func newWindow() window {
 	return window{size: firstWindow, base: [2]time.Duration{time.Hour, time.Hour}}
 }
 
-// open reports whether another packet may go.
-func (w *window) open(wanted bool) bool {
+// open reports whether a packet that is waiting may go.
+func (w *window) open() bool {
 	open := w.inFlight+MaxPacket/2 < w.size
-	w.round.filled = w.round.filled || wanted && !open
+	w.round.filled = w.round.filled || !open
 	return open
 }
 
