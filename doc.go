@@ -8,7 +8,7 @@
 // # Types
 //
 // A world holds booleans, integers, floats, arrays, nested structs, [PlayerID],
-// [ID] and [Table], and strings and slices tagged with len. An input holds the
+// [Group], [ID] and [Table], and strings and slices tagged with len. An input holds the
 // same, less tables, strings and slices. Maps, pointers and interfaces are
 // refused unless tagged "-".
 //
@@ -21,11 +21,14 @@
 //	min=, max=  clamp to this range
 //	len=N       the capacity of a table, string or slice
 //	predict=    (table) all, own or none: which entities the view predicts; it interpolates the rest
+//	priority=N  (table) how much more often its entities are sent when not all fit; 1 to 100
 //	pos         a coordinate of the entity's position, which the view blends
 //	lerp        another number that the view blends
 //	angle       blended the short way round; in radians, or as in angle=360
 //	owner       the PlayerID that owns the entity
 //	private     sent to the owner only, and zero elsewhere
+//	group       the Group that the entity belongs to
+//	team        sent to that group and the owner only, and zero elsewhere
 //	server      saved and rewound, but never sent
 //	-           ignored: not saved, rewound or sent
 //	press       (input) non-zero for exactly one tick each time it rises

@@ -35,7 +35,9 @@ type Event[E any] struct{ declaration }
 // entity may, and takes the tags step, min, max and len.
 func NewEvent[E any](name string) Event[E] { return Event[E]{declare[E](name, step.Event)} }
 
-// Target is who an event is for: a [PlayerID], or an [ID] for whoever sees that entity.
+// Target is who an event is for: a [PlayerID], a [Group], or an [ID] for
+// whoever sees that entity just before or after the tick. Clients do not predict
+// an event that is only for groups.
 type Target interface {
 	Key
 	isTarget()
@@ -43,6 +45,7 @@ type Target interface {
 
 func (ID) isTarget()       {}
 func (PlayerID) isTarget() {}
+func (Group) isTarget()    {}
 
 // Emit emits the event to the targets, or with none to everyone. The targets
 // also tell it from other events of its kind, so name the entity that it is
@@ -55,6 +58,8 @@ func (e Event[E]) Emit(t AnyTick, value E, to ...Target) {
 			source = target.mix(source)
 		case PlayerID:
 			source = target.mix(source)
+		case Group:
+			source = target.mix(source)
 		}
 	}
 	c := t.context()
@@ -65,10 +70,13 @@ func (e Event[E]) Emit(t AnyTick, value E, to ...Target) {
 		c.Events.AddressAll()
 	}
 	for _, target := range to {
-		if p, isPlayer := target.(PlayerID); isPlayer {
-			c.Events.Address(ident.Player(p))
-		} else {
-			c.Events.AddressAll()
+		switch target := target.(type) {
+		case ID:
+			c.Events.Address(step.Target{Entity: target.id})
+		case PlayerID:
+			c.Events.Address(step.Target{Player: ident.Player(target)})
+		case Group:
+			c.Events.Address(step.Target{Group: uint32(target)})
 		}
 	}
 }

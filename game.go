@@ -23,6 +23,10 @@ type Game[W, I any] struct {
 	// change nothing but w.
 	Step func(w *W, t *Tick[W, I])
 
+	// Sight, if set, says what player p is sent. It runs on the server after
+	// each tick, once for each player, and must not change w. Without it every
+	// entity is sent to everyone.
+	Sight func(w *W, p PlayerID, s *Sight)
 	// Uses lists the game's events, commands and messages.
 	Uses Uses
 

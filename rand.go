@@ -6,7 +6,7 @@ import (
 	"github.com/tickahead/tickahead/internal/step"
 )
 
-// Key picks a stream of random numbers. It is an [ID], a [PlayerID] or a [Topic].
+// Key picks a stream of random numbers. It is an [ID], a [PlayerID], a [Group] or a [Topic].
 type Key interface{ isKey() }
 
 // Topic is a [Key] that names what a draw is for.
@@ -14,6 +14,7 @@ type Topic string
 
 func (ID) isKey()       {}
 func (PlayerID) isKey() {}
+func (Group) isKey()    {}
 func (Topic) isKey()    {}
 
 // Rand returns a generator that depends only on the match, the tick and the
@@ -38,13 +39,15 @@ func mixKeys(keys []Key) (mixed uint64) {
 			mixed = key.mix(mixed)
 		case PlayerID:
 			mixed = key.mix(mixed)
+		case Group:
+			mixed = key.mix(mixed)
 		case Topic:
 			mixed = step.Mix(mixed, 3)
 			for i := range len(key) {
 				mixed = step.Mix(mixed, uint64(key[i]))
 			}
 		default:
-			panic("tickahead: a key must be an ID, a PlayerID or a Topic, and not a pointer to one")
+			panic("tickahead: a key must be an ID, a PlayerID, a Group or a Topic, and not a pointer to one")
 		}
 	}
 	return mixed
@@ -53,5 +56,7 @@ func mixKeys(keys []Key) (mixed uint64) {
 func (id ID) mix(key uint64) uint64 {
 	return step.Mix(step.Mix(step.Mix(key, 1), uint64(id.id.Birth)), uint64(id.id.Owner)<<32|uint64(id.id.Serial))
 }
+
+func (g Group) mix(key uint64) uint64 { return step.Mix(step.Mix(key, 4), uint64(g)) }
 
 func (p PlayerID) mix(key uint64) uint64 { return step.Mix(step.Mix(key, 2), uint64(p)) }

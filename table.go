@@ -56,12 +56,13 @@ func (t *Table[T]) All() iter.Seq2[ID, *T] {
 	}
 }
 
-// OwnedBy is like All, for the entities whose field tagged owner is p.
+// OwnedBy is like All, for the entities whose field tagged owner is p. It
+// looks at every entity, except in [Game.Sight], where it has an index.
 func (t *Table[T]) OwnedBy(p PlayerID) iter.Seq2[ID, *T] {
 	return func(yield func(ID, *T) bool) {
 		store := table.Peek(&t.rows)
-		for at := store.Walk(); store.Next(&at); {
-			if store.Owner(at.Row) == ident.Player(p) && !yield(ID{at.ID}, (*T)(at.Row)) {
+		for at := store.WalkOwned(ident.Player(p)); store.NextOwned(&at); {
+			if !yield(ID{at.ID}, (*T)(at.Row)) {
 				return
 			}
 		}

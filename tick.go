@@ -44,7 +44,8 @@ func (t *Tick[W, I]) Ticks(d time.Duration) int {
 // Where the true input has not arrived, it is a guess: the last one, without presses.
 func (t *Tick[W, I]) Input(p PlayerID) I { return step.Input(&t.running, ident.Player(p)) }
 
-// Players iterates over everyone who is playing, in order of joining.
+// Players iterates over everyone who is playing, in order of joining. With
+// [Game.Sight], a client knows only of those whose predicted entities it sees.
 func (t *Tick[W, I]) Players() iter.Seq[PlayerID] { return eachPlayer(t.context().Players) }
 
 // Joined iterates over the players whose first tick this is. Clients do not

@@ -34,6 +34,11 @@ func checkTimeout(timeout time.Duration) error {
 type matchFlags struct {
 	TickRate     *float64      `placeholder:"HZ" help:"Ticks a second, in place of the game's own."`
 	RewindWindow time.Duration `default:"175ms" help:"How tardy an input can be and still happen at its own tick. 0 turns rewinds off."`
+
+	SnapshotSpacing string  `enum:"average,whole-ticks" default:"average" help:"average mixes the gaps between snapshots to meet a rate; whole-ticks rounds the gap up."`
+	MinSnapshotRate float64 `placeholder:"HZ" help:"The fewest snapshots a second, whatever a client asks for."`
+	MaxSnapshotRate float64 `placeholder:"HZ" help:"The most snapshots a second. The default is the tick rate."`
+	MaxRate         float64 `placeholder:"BYTES_PER_S" help:"The most bytes a second to each client, with headers. The default is what its link carries."`
 }
 
 func (f *matchFlags) check() error {
@@ -42,27 +47,39 @@ func (f *matchFlags) check() error {
 			return err
 		}
 	}
-	return within("--rewind-window", f.RewindWindow, 0, protocol.MaxRewindWindow)
+	if f.MaxSnapshotRate > 0 && f.MinSnapshotRate > f.MaxSnapshotRate {
+		return fmt.Errorf("--min-snapshot-rate is %v, which is above --max-snapshot-rate, %v", f.MinSnapshotRate, f.MaxSnapshotRate)
+	}
+	return cmp.Or(within("--rewind-window", f.RewindWindow, 0, protocol.MaxRewindWindow), protocol.CheckByteRate("--max-rate", f.MaxRate),
+		protocol.CheckRate("--min-snapshot-rate", f.MinSnapshotRate), protocol.CheckRate("--max-snapshot-rate", f.MaxSnapshotRate))
 }
 
 func (f *matchFlags) config() server.Config {
-	return server.Config{RewindWindow: cmp.Or(f.RewindWindow, server.NoRewind)}
+	return server.Config{RewindWindow: cmp.Or(f.RewindWindow, server.NoRewind), Rates: server.Rates{
+		MinSnapshotRate: f.MinSnapshotRate, MaxSnapshotRate: f.MaxSnapshotRate, WholeTicks: f.SnapshotSpacing == "whole-ticks", MaxByteRate: f.MaxRate,
+	}}
 }
 
 // playerFlags are those of bots and sim.
 type playerFlags struct {
 	SnapshotRate float64        `placeholder:"HZ" help:"Snapshots a second to ask for. The default is the tick rate."`
+	Rate         float64        `placeholder:"BYTES_PER_S" help:"The most bytes a second to be sent, with headers. The default is what the link carries."`
+	CommandRate  float64        `placeholder:"HZ" help:"The most packets of inputs a second. The default is the tick rate."`
 	Idle         bool           `help:"Press nothing."`
 	Offset       *time.Duration `placeholder:"D" help:"Run ahead by the ping plus this, in place of a margin that follows the link."`
 	InputDelay   time.Duration  `placeholder:"D" help:"Make inputs take effect this much later."`
 }
 
 func (f *playerFlags) check() error {
-	return cmp.Or(protocol.CheckSnapshotRate("--snapshot-rate", f.SnapshotRate), protocol.CheckOffset("--offset", f.Offset), within("--input-delay", f.InputDelay, 0, input.MaxDelay))
+	return cmp.Or(protocol.CheckRate("--snapshot-rate", f.SnapshotRate), protocol.CheckByteRate("--rate", f.Rate), protocol.CheckRate("--command-rate", f.CommandRate),
+		protocol.CheckOffset("--offset", f.Offset), within("--input-delay", f.InputDelay, 0, input.MaxDelay))
 }
 
 func (f *playerFlags) config(timeout time.Duration) client.Config {
-	return client.Config{Timeout: timeout, FixedOffset: f.Offset, InputDelay: f.InputDelay, SnapshotRate: f.SnapshotRate}
+	return client.Config{
+		Timeout: timeout, FixedOffset: f.Offset, InputDelay: f.InputDelay,
+		SnapshotRate: f.SnapshotRate, ByteRate: f.Rate, CommandRate: f.CommandRate,
+	}
 }
 
 // share is a number from 0 to 1, written as 5% or 0.05.
@@ -83,24 +100,26 @@ func (s *share) UnmarshalText(text []byte) error {
 }
 
 type linkFlags struct {
-	RTT       time.Duration `name:"rtt" placeholder:"D" help:"Round trip, split evenly between the directions."`
-	Jitter    time.Duration `placeholder:"D" help:"Add an even draw from plus or minus this much to each packet's delay."`
-	Loss      share         `placeholder:"P" help:"Independent loss in each direction, as 5% or 0.05."`
-	BurstLoss share         `placeholder:"P" help:"Share of the time spent in bursts of loss, 100 ms long on average."`
-	Duplicate share         `placeholder:"P" help:"Chance that a packet arrives twice."`
-	Reorder   share         `placeholder:"P" help:"Chance that a packet is held back by 50 ms."`
-	Bandwidth float64       `placeholder:"BYTES_PER_S" help:"A bottleneck in each direction, with a queue of 64 KiB."`
-	Link      string        `placeholder:"FILE.csv" help:"Replay measured round trips, from the columns t_ms and rtt_ms. The other flags add to them."`
+	RTT        time.Duration `name:"rtt" placeholder:"D" help:"Round trip, split evenly between the directions."`
+	Jitter     time.Duration `placeholder:"D" help:"Add an even draw from plus or minus this much to each packet's delay."`
+	Loss       share         `placeholder:"P" help:"Independent loss in each direction, as 5% or 0.05."`
+	BurstLoss  share         `placeholder:"P" help:"Share of the time spent in bursts of loss, 100 ms long on average."`
+	Duplicate  share         `placeholder:"P" help:"Chance that a packet arrives twice."`
+	Reorder    share         `placeholder:"P" help:"Chance that a packet is held back by 50 ms."`
+	Bandwidth  float64       `placeholder:"BYTES_PER_S" help:"A bottleneck in each direction, with a queue of 64 KiB."`
+	MaxPayload int           `placeholder:"BYTES" help:"Make larger packets vanish."`
+	Link       string        `placeholder:"FILE.csv" help:"Replay measured round trips, from the columns t_ms and rtt_ms. The other flags add to them."`
 }
 
 func (f *linkFlags) check() error {
-	return cmp.Or(within("--rtt", f.RTT, 0, time.Hour), within("--jitter", f.Jitter, 0, time.Hour), within("--bandwidth", f.Bandwidth, 0, 1e12))
+	return cmp.Or(within("--rtt", f.RTT, 0, time.Hour), within("--jitter", f.Jitter, 0, time.Hour),
+		within("--bandwidth", f.Bandwidth, 0, 1e12), within("--max-payload", f.MaxPayload, 0, 1<<16))
 }
 
 func (f *linkFlags) link() (netsim.Link, error) {
 	link := netsim.Link{
 		RTT: f.RTT, Jitter: f.Jitter, Loss: float64(f.Loss), BurstLoss: float64(f.BurstLoss),
-		Duplicate: float64(f.Duplicate), Reorder: float64(f.Reorder), BytesPerSecond: f.Bandwidth,
+		Duplicate: float64(f.Duplicate), Reorder: float64(f.Reorder), BytesPerSecond: f.Bandwidth, MaxPayload: f.MaxPayload,
 	}
 	if f.Link == "" {
 		return link, nil

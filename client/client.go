@@ -40,6 +40,13 @@ type Config struct {
 	// SnapshotRate is how many snapshots a second to ask for, from 1 to 1,000. The
 	// default, and the most that is sent, is one for each tick.
 	SnapshotRate float64
+	// ByteRate is the most bytes a second that the server may send, with IP and
+	// UDP headers, from 1,250 up. The default is whatever the link carries.
+	ByteRate float64
+	// CommandRate is the most packets of inputs a second, from 1 to 1,000. Inputs
+	// wait for the next packet, so the client runs that much further ahead. The
+	// default is one for each update that runs a tick.
+	CommandRate float64
 	// Join is up to 16 commands that enter the step on the player's first tick.
 	Join []tickahead.Parcel
 }
@@ -162,7 +169,21 @@ func (c *Client[W, I]) Send(parcel tickahead.Parcel) error {
 
 // SetSnapshotRate changes [Config.SnapshotRate].
 func (c *Client[W, I]) SetSnapshotRate(rate float64) error {
-	return c.whileConnected(func(now clock.Instant, s *clientcore.Session) error { return s.SetSnapshotRate(now, rate) })
+	return c.setRates(func(config *clientcore.Config) { config.SnapshotRate = rate })
+}
+
+// SetByteRate changes [Config.ByteRate].
+func (c *Client[W, I]) SetByteRate(rate float64) error {
+	return c.setRates(func(config *clientcore.Config) { config.ByteRate = rate })
+}
+
+// SetCommandRate changes [Config.CommandRate].
+func (c *Client[W, I]) SetCommandRate(rate float64) error {
+	return c.setRates(func(config *clientcore.Config) { config.CommandRate = rate })
+}
+
+func (c *Client[W, I]) setRates(change func(*clientcore.Config)) error {
+	return c.whileConnected(func(_ clock.Instant, s *clientcore.Session) error { return s.SetRates(change) })
 }
 
 func (c *Client[W, I]) whileConnected(f func(clock.Instant, *clientcore.Session) error) (err error) {

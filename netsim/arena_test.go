@@ -136,7 +136,7 @@ func TestAWorldLargerThanASnapshotConverges(t *testing.T) {
 	report := sim.Finish()
 	mustConverge(t, report)
 	c := report.Clients[0]
-	if c.End != stats.Connected || c.Entities <= drones || c.LocalCorrectionMax != 0 {
+	if c.End != stats.Connected || c.Entities <= drones/2 || c.LocalCorrectionMax != 0 {
 		t.Errorf("end %s, %d entities, local correction %v", c.End, c.Entities, c.LocalCorrectionMax)
 	}
 	between(t, "the largest packet", float64(largest), 1000, protocol.MaxPacket)

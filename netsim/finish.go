@@ -60,6 +60,9 @@ func (n *node) difference() string {
 	if ending := n.session.Ending(); ending != nil {
 		return fmt.Sprintf("its connection ended with %s: %s", ending.End, ending.Text)
 	}
+	if n.member == nil {
+		return "the server has dropped it"
+	}
 	_, world := n.network.room().World()
-	return state.Difference(n.network.game.Schema, n.predictor.Confirmed(), world, n.player)
+	return state.Difference(n.network.game.Schema, n.predictor.Confirmed(), world, n.member.Scope())
 }

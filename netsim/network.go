@@ -61,7 +61,7 @@ func newNetwork(game *bind.Game, match Match) (*network, error) {
 		Room: servercore.Config{
 			Name: config.Name, MaxPlayers: config.MaxPlayers, Seed: config.Seed,
 			RewindWindow: config.RewindWindow, RewindBudget: config.RewindBudget, ForcedOffset: config.ForcedOffset,
-			LagCompensation: config.LagCompensation, Handlers: servercore.OpenHandlers(config.Handlers),
+			LagCompensation: config.LagCompensation, Rates: servercore.Rates(config.Rates), Handlers: servercore.OpenHandlers(config.Handlers),
 		},
 		Random: n.random,
 		Run:    func(job func()) { job() },

@@ -143,6 +143,7 @@ func (n *node) stats() stats.Client {
 	if n.member != nil {
 		server := n.member.Stats(clock.Instant(n.network.now))
 		s.LateInputs, s.BaseResets, s.LossUp = server.LateInputs, server.BaseResets, server.LossUp
+		s.HeldSnapshots, s.DownByteLimit = server.HeldSnapshots, server.DownByteLimit
 		s.DownBytesPerS, s.DownPacketsPerS = server.DownBytesPerS, server.DownPacketsPerS
 	}
 	return s

@@ -86,7 +86,21 @@ func (p *Player[W, I]) Send(parcel tickahead.Parcel) error {
 
 // SetSnapshotRate does what client.Client.SetSnapshotRate does, once the player has joined.
 func (p *Player[W, I]) SetSnapshotRate(rate float64) error {
-	return p.node.whileConnected(func(now clock.Instant) error { return p.node.session.SetSnapshotRate(now, rate) })
+	return p.setRates(func(c *clientcore.Config) { c.SnapshotRate = rate })
+}
+
+// SetByteRate does what client.Client.SetByteRate does, once the player has joined.
+func (p *Player[W, I]) SetByteRate(rate float64) error {
+	return p.setRates(func(c *clientcore.Config) { c.ByteRate = rate })
+}
+
+// SetCommandRate does what client.Client.SetCommandRate does, once the player has joined.
+func (p *Player[W, I]) SetCommandRate(rate float64) error {
+	return p.setRates(func(c *clientcore.Config) { c.CommandRate = rate })
+}
+
+func (p *Player[W, I]) setRates(change func(*clientcore.Config)) error {
+	return p.node.whileConnected(func(clock.Instant) error { return p.node.session.SetRates(change) })
 }
 
 // Transfers does what client.Client.Transfers does.

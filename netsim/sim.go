@@ -5,6 +5,9 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/tickahead/tickahead/internal/servercore"
+	"github.com/tickahead/tickahead/server"
+
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/step"
@@ -72,6 +75,11 @@ func (s *Sim[W, I]) World() (w *W, tick int64) {
 // Send does what server.Server.Send does.
 func (s *Sim[W, I]) Send(parcel tickahead.Parcel, to ...tickahead.PlayerID) error {
 	return s.network.Send(parcel, to...)
+}
+
+// SetRates does what server.Server.SetRates does.
+func (s *Sim[W, I]) SetRates(rates server.Rates) error {
+	return failure(s.network.room().SetRates(servercore.Rates(rates)))
 }
 
 // StallServer stops the server for d. Packets wait for it, as in a socket.

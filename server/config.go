@@ -44,6 +44,8 @@ type Config struct {
 	// ping it runs ahead by. It can be from -1 s to 1 s.
 	ForcedOffset *time.Duration
 
+	// Rates bounds what clients can ask for.
+	Rates Rates
 	// Handlers are given the game's server events, and the clients' messages.
 	Handlers []Handler
 	// Seed is behind Tick.Rand. The default is a new one for each run.

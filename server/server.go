@@ -71,7 +71,7 @@ func Listen[W, I any](game tickahead.Game[W, I], config Config) (*Server, error)
 		Room: servercore.Config{
 			Name: config.Name, MaxPlayers: config.MaxPlayers, Seed: config.Seed,
 			RewindWindow: config.RewindWindow, RewindBudget: config.RewindBudget, ForcedOffset: config.ForcedOffset,
-			LagCompensation: config.LagCompensation, Handlers: servercore.OpenHandlers(config.Handlers),
+			LagCompensation: config.LagCompensation, Rates: servercore.Rates(config.Rates), Handlers: servercore.OpenHandlers(config.Handlers),
 		},
 		Random: rand.Reader,
 		Run:    s.jobs.Go,

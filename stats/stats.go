@@ -65,6 +65,8 @@ type Client struct {
 	BaseResets int `json:"base_resets"`
 	// Snapshots counts those sent, on a server, or received, on a client.
 	Snapshots int `json:"snapshots"`
+	// HeldSnapshots counts those that the byte rate held back. They are not losses.
+	HeldSnapshots int `json:"held_snapshots"`
 	// Entities is how many the client knows.
 	Entities int `json:"entities"`
 
@@ -78,6 +80,10 @@ type Client struct {
 	UpBytesPerS     float64 `json:"up_bytes_per_s"`
 	DownPacketsPerS float64 `json:"down_packets_per_s"`
 	UpPacketsPerS   float64 `json:"up_packets_per_s"`
+
+	// DownByteLimit is the bytes a second that the server holds itself to: a little
+	// under the lower cap, or what the link has been found to carry so far.
+	DownByteLimit float64 `json:"down_byte_limit"`
 
 	// DroppedPackets counts, by reason, what the client itself refused. A
 	// server does not know it.

@@ -9,6 +9,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/tickahead/tickahead/internal/state"
+
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/snapshot"
 	"github.com/tickahead/tickahead/internal/wire"
@@ -42,6 +44,7 @@ func encode(t *trace, lag int) (*encoded, error) {
 		acks   [][]byte
 		ack    snapshot.Ack
 		packet []byte
+		scope  = state.Scope{Player: viewer}
 	)
 	for i, frame := range t.frames {
 		start := time.Now()
@@ -51,7 +54,7 @@ func encode(t *trace, lag int) (*encoded, error) {
 			encoder.Acknowledge(&ack)
 		}
 		history.Publish(t.ticks[i], frame)
-		encoder.Begin()
+		encoder.Begin(&scope)
 		packet = encoder.Next(packet[:0], uint64(i+1), math.MaxInt32, learner)
 		var model []byte
 		if job := learner.Tick(); job != nil {

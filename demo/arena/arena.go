@@ -20,10 +20,10 @@ const MaxDrones = 10_000
 type World struct {
 	Level    Level
 	Round    Round
-	Ships    tickahead.Table[Ship]    `net:"len=4096"`
-	Shots    tickahead.Table[Shot]    `net:"len=16384"`
+	Ships    tickahead.Table[Ship]    `net:"len=4096,priority=8"`
+	Shots    tickahead.Table[Shot]    `net:"len=16384,priority=2"`
 	Drones   tickahead.Table[Drone]   `net:"len=10000,predict=none"`
-	Missiles tickahead.Table[Missile] `net:"len=4096,predict=none"`
+	Missiles tickahead.Table[Missile] `net:"len=4096,predict=none,priority=4"`
 
 	shots shotGrid `net:"-"`
 }
@@ -49,7 +49,7 @@ type tick = tickahead.Tick[World, Input]
 // Rules is an arena for eight players, with no drones. Clients can join any
 // arena with it, since the level is part of the world.
 var Rules = tickahead.Game[World, Input]{
-	Name: "arena", Version: "1", TickRate: 60, Init: setUp(8, 0), Step: step, Bot: bot,
+	Name: "arena", Version: "1", TickRate: 60, Init: setUp(8, 0), Step: step, Sight: sight, Bot: bot,
 	Uses: tickahead.Uses{Explosions, Beams, Results, RoundOver, EndRound, Paint, Chat},
 }
 
@@ -63,9 +63,18 @@ func New(players, drones int) (tickahead.Game[World, Input], error) {
 	return rules, nil
 }
 
+// SightRange is how far a ship sees.
+const SightRange = 600
+
+func sight(w *World, p tickahead.PlayerID, s *tickahead.Sight) {
+	for id := range w.Ships.OwnedBy(p) {
+		s.Around(id, SightRange)
+	}
+}
+
 func setUp(players, drones int) func(*World, *tick) {
-	// About ten ships, each with two shots in the air, are within 600 units of any point.
-	const areaPerPlayer = 113_000
+	// A ship then sees about 30 moving entities: ships, shots and missiles.
+	const areaPerPlayer = 66_000
 	side := math.Sqrt(float64(max(players, 0)) * areaPerPlayer)
 	return func(w *World, t *tick) {
 		w.Level.Cells = uint16(min(max(side/cellSize, minCells), maxCells))

@@ -38,6 +38,11 @@ func stepRound(w *World, t *tick) {
 	if t.Number() < w.Round.Ends {
 		return
 	}
+	t.OnServer(func() { announce(w, t) }) // a client sees only the ships near it
+	startRound(w, t)
+}
+
+func announce(w *World, t *tick) {
 	result := Result{Round: w.Round.Number}
 	for _, ship := range w.Ships.All() {
 		if ship.Score > result.Score {
@@ -46,7 +51,6 @@ func stepRound(w *World, t *tick) {
 	}
 	Results.Emit(t, result)
 	RoundOver.Emit(t, result)
-	startRound(w, t)
 }
 
 // startRound draws everything from keyed randomness, so clients predict it.

@@ -12,6 +12,8 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/tickahead/tickahead/internal/ident"
+
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/schema"
 	"github.com/tickahead/tickahead/internal/step"
@@ -23,6 +25,7 @@ type Game struct {
 	TickLength    time.Duration
 	Schema        *schema.Schema
 	Kinds         []Kind
+	HasSight      bool
 
 	layout   *layout
 	newTyped func() typed
@@ -34,6 +37,7 @@ type typed struct {
 	value      unsafe.Pointer
 	context    *step.Context
 	init, step func()
+	look       func(ident.Player, *step.Sight)
 	// inputs makes room for n typed inputs, and returns the first.
 	inputs    func(n int) unsafe.Pointer
 	inputSize uintptr
@@ -60,7 +64,11 @@ func New[W, I any](rules tickahead.Game[W, I]) (*Game, error) {
 	if err != nil {
 		return nil, fmt.Errorf("tickahead: %w", err)
 	}
+	if at := slices.IndexFunc(layout.schema.Tables, func(t schema.Table) bool { return t.HasGroup }); at >= 0 && rules.Sight == nil {
+		return nil, fmt.Errorf("tickahead: %s has a group field, and Game.Sight is nil; set it, and call Group there to say who is in which", layout.schema.Tables[at].Name)
+	}
 	return &Game{
+		HasSight:   rules.Sight != nil,
 		Name:       rules.Name,
 		Version:    rules.Version,
 		TickLength: time.Duration(math.Round(float64(time.Second) / rate)),
@@ -75,6 +83,7 @@ func New[W, I any](rules tickahead.Game[W, I]) (*Game, error) {
 func newTyped[W, I any](rules tickahead.Game[W, I]) typed {
 	world, tick := new(W), new(tickahead.Tick[W, I])
 	context, inputs := step.Open[I](tick)
+	sight := new(tickahead.Sight)
 	return typed{
 		value:   unsafe.Pointer(world),
 		context: context,
@@ -84,6 +93,10 @@ func newTyped[W, I any](rules tickahead.Game[W, I]) typed {
 			}
 		},
 		step: func() { rules.Step(world, tick) },
+		look: func(p ident.Player, said *step.Sight) {
+			step.Put(sight, said)
+			rules.Sight(world, tickahead.PlayerID(p), sight)
+		},
 		inputs: func(n int) unsafe.Pointer {
 			*inputs = slices.Grow((*inputs)[:0], n)[:n]
 			return unsafe.Pointer(unsafe.SliceData(*inputs))

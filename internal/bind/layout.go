@@ -55,7 +55,21 @@ func newLayout(world, input reflect.Type, uses tickahead.Uses) (*layout, error) 
 			table.Blends, table.Lanes = describeBlends(l.parts[i].blends), append(table.Lanes, schema.Lane{Bits: 32})
 		}
 	}
+	l.shareInputs()
 	return l, l.planKinds(uses)
+}
+
+// shareInputs keeps inputs on the server where no client would predict with
+// them: where players own entities, and none in a table that predicts all.
+func (l *layout) shareInputs() {
+	s := l.schema
+	s.SharesInputs = !slices.ContainsFunc(s.Tables, func(t schema.Table) bool { return t.HasOwner }) ||
+		slices.ContainsFunc(s.Tables, func(t schema.Table) bool { return t.HasOwner && t.Predict == schema.PredictAll })
+	players := &s.Tables[schema.PlayersTable]
+	players.Lanes = slices.Clone(players.Lanes)
+	for i := 0; i < len(players.Lanes) && !s.SharesInputs; i++ {
+		players.Lanes[i].Audience = schema.ServerOnly
+	}
 }
 
 // maxPlayerRows is above any room's limit on players.
@@ -209,7 +223,7 @@ func (l *layout) addEntities(t reflect.Type, offset uintptr, path string, own, o
 	if err := c.value(&p, entity, 0, path, tags{}); err != nil {
 		return err
 	}
-	described := schema.Table{Name: path, Capacity: own.length, Lanes: p.lanes, Predict: own.predict}
+	described := schema.Table{Name: path, Capacity: own.length, Lanes: p.lanes, Predict: own.predict, Priority: own.priority}
 	home := part{ops: p.ops, blends: p.blends, tableType: t, offset: offset}
 	if p.owner != nil {
 		described.HasOwner, described.OwnerLane, home.ownerOffset = true, p.owner.lane, p.owner.offset
@@ -217,6 +231,11 @@ func (l *layout) addEntities(t reflect.Type, offset uintptr, path string, own, o
 		return errors.New("predict=own needs a PlayerID field tagged owner in the entity")
 	} else if slices.ContainsFunc(p.lanes, func(lane schema.Lane) bool { return lane.Audience == schema.OwnerOnly }) {
 		return errors.New("a private field needs a PlayerID field tagged owner in the same entity")
+	}
+	if p.group != nil {
+		described.HasGroup, described.GroupLane = true, p.group.lane
+	} else if slices.ContainsFunc(p.lanes, func(lane schema.Lane) bool { return lane.Audience == schema.Team }) {
+		return errors.New("a team field needs a Group field tagged group in the same entity")
 	}
 	if err := checkRow(described.Lanes, "one entity"); err != nil {
 		return err

@@ -8,9 +8,10 @@ import (
 
 const (
 	// maxTables leaves the last index that an ID can hold for unbound tables.
-	maxTables = 255
-	maxFields = 2048
-	maxKinds  = 1024
+	maxTables   = 255
+	maxFields   = 2048
+	maxKinds    = 1024
+	maxPriority = 100
 	// MaxMessageBytes bounds a message, and maxUnreliableBytes one that must fit in a packet.
 	MaxMessageBytes, maxUnreliableBytes = 16 << 20, 1000
 	// maxLength is the largest len tag.

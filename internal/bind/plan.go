@@ -14,10 +14,10 @@ import (
 
 // plan says how to turn one Go value into a row of lanes and back.
 type plan struct {
-	ops    []op
-	lanes  []schema.Lane
-	blends []blend
-	owner  *op
+	ops          []op
+	lanes        []schema.Lane
+	blends       []blend
+	owner, group *op
 }
 
 type opKind uint8
@@ -62,6 +62,7 @@ type planner struct {
 
 var (
 	playerType = reflect.TypeFor[tickahead.PlayerID]()
+	groupType  = reflect.TypeFor[tickahead.Group]()
 	idType     = reflect.TypeFor[tickahead.ID]()
 	holderType = reflect.TypeFor[table.Holder]()
 
@@ -135,7 +136,7 @@ const maxDepth = 16
 func shape(t reflect.Type, depth int) string {
 	switch {
 	case depth == maxDepth:
-	case t == playerType, t == idType:
+	case t == playerType, t == groupType, t == idType:
 		return t.Name()
 	case isTable(t):
 		return "Table"
@@ -154,6 +155,9 @@ func (c *planner) tagged(t reflect.Type, own, outer tags, compile func(all tags)
 	}
 	if own.has("owner") && t != playerType {
 		return errors.New("the tag owner needs the type tickahead.PlayerID")
+	}
+	if own.has("group") && t != groupType {
+		return errors.New("the tag group needs the type tickahead.Group")
 	}
 	numbers, sequences := c.numbers, c.sequences
 	if err := compile(own.inside(outer)); err != nil {
@@ -175,7 +179,7 @@ func (c *planner) value(p *plan, t reflect.Type, offset uintptr, path string, al
 	switch kind := t.Kind(); {
 	case isTable(t):
 		return errNestedTable
-	case t == playerType, t == idType:
+	case t == playerType, t == groupType, t == idType:
 		return c.reference(p, t, offset, all)
 	case kind == reflect.Bool:
 		lane := all.lane()
@@ -198,7 +202,7 @@ func (c *planner) value(p *plan, t reflect.Type, offset uintptr, path string, al
 	return fmt.Errorf("a value of type %s cannot be sent or rewound; use a plain value or an ID, or tag it `net:\"-\"`", t)
 }
 
-// reference adds a PlayerID or an ID, to which no tag about numbers applies.
+// reference adds a PlayerID, a Group or an ID, to which no tag about numbers applies.
 func (c *planner) reference(p *plan, t reflect.Type, offset uintptr, all tags) error {
 	if t.Kind() == reflect.Struct {
 		for f := range t.Fields() {
@@ -209,11 +213,20 @@ func (c *planner) reference(p *plan, t reflect.Type, offset uintptr, all tags) e
 		return nil
 	}
 	flags := tags{names: slices.DeleteFunc(slices.Clone(all.names), func(name string) bool { return slices.Contains(blendTags, name) })}
-	if err := p.addNumber(t, offset, flags); err != nil || !all.has("owner") {
+	if err := p.addNumber(t, offset, flags); err != nil {
 		return err
 	}
+	if all.has("group") {
+		if p.group != nil {
+			return errors.New("an entity has one group field, and this is a second")
+		}
+		p.group = new(p.ops[len(p.ops)-1])
+	}
+	if !all.has("owner") {
+		return nil
+	}
 	if all.lane().Audience != schema.Everyone {
-		return errors.New("the owner field must be sent to everyone; remove private or server")
+		return errors.New("the owner field must be sent to everyone; remove private, team or server")
 	}
 	if p.owner != nil {
 		return errors.New("an entity has one owner field, and this is a second")
@@ -248,8 +261,8 @@ func (c *planner) repeat(p *plan, o op, element reflect.Type, path string, all t
 	}
 	o.element, o.width, o.stride, o.first = inner.ops, len(inner.lanes), element.Size(), len(p.lanes)+len(header)
 	switch {
-	case inner.owner != nil:
-		return errors.New("the owner field cannot be inside an array or a slice")
+	case inner.owner != nil, inner.group != nil:
+		return errors.New("the owner field or the group field cannot be inside an array or a slice")
 	case int64(o.count)*int64(o.width) > maxLanes:
 		return errTooLarge
 	case o.kind == opSlice && len(inner.blends) > 0:

@@ -17,10 +17,10 @@ type tags struct {
 	names []string // of the tags present
 	text  string   // in a form that does not depend on order or spacing
 
-	step, min, max *big.Rat
-	period         *big.Rat // of an angle
-	predict        schema.Predict
-	length         int
+	step, min, max   *big.Rat
+	period           *big.Rat // of an angle
+	predict          schema.Predict
+	length, priority int
 }
 
 // Where each tag may stand.
@@ -29,10 +29,10 @@ var (
 	blendTags  = []string{"pos", "lerp", "angle"}
 	valueTags  = slices.Concat(numberTags, []string{"len"})
 	globalTags = slices.Concat(valueTags, []string{"lerp", "angle", "server"})
-	entityTags = slices.Concat(globalTags, []string{"pos", "owner", "private"})
+	entityTags = slices.Concat(globalTags, []string{"pos", "owner", "private", "group", "team"})
 	inputTags  = slices.Concat(numberTags, []string{"press", "hold"})
-	tableTags  = []string{"len", "predict"}
-	knownTags  = slices.Concat(entityTags, []string{"predict", "press", "hold"})
+	tableTags  = []string{"len", "predict", "priority"}
+	knownTags  = slices.Concat(entityTags, []string{"predict", "priority", "press", "hold"})
 )
 
 func parseTags(text string) (t tags, err error) {
@@ -88,6 +88,10 @@ func (t *tags) set(name, value string, hasValue bool) (err error) {
 		if t.length, err = strconv.Atoi(value); err != nil || t.length < 1 || t.length > maxLength {
 			err = fmt.Errorf("len=%s must be a whole number from 1 to %d", value, maxLength)
 		}
+	case "priority":
+		if t.priority, err = strconv.Atoi(value); err != nil || t.priority < 1 || t.priority > maxPriority {
+			err = fmt.Errorf("priority=%s must be a whole number from 1 to %d", value, maxPriority)
+		}
 	default:
 		if hasValue {
 			err = fmt.Errorf("the tag %s takes no value", name)
@@ -142,6 +146,8 @@ func (t *tags) lane() schema.Lane {
 		lane.Audience = schema.ServerOnly
 	case t.has("private"):
 		lane.Audience = schema.OwnerOnly
+	case t.has("team"):
+		lane.Audience = schema.Team
 	}
 	return lane
 }

@@ -78,6 +78,14 @@ func (w *World) SetSeen(seen func(ident.Player) *World) {
 	}
 }
 
+// Look sets sight to what the game's Sight function says of p. The game must have one.
+func (w *World) Look(p ident.Player, sight *step.Sight) {
+	sight.Reset()
+	w.context.Mint.Still = true
+	w.look(p, sight)
+	w.context.Mint.Still = false
+}
+
 // Events returns what the last step emitted. The caller may swap it for another list.
 func (w *World) Events() *step.Events { return &w.context.Events }
 

@@ -3,8 +3,8 @@
 //
 // Numbers are varints. A packet is a byte of flags and then, as they say:
 //
-//	ack       the number of the packet that prompted it, that packet's stamp(2),
-//	          and a bit for each of the 32 before it that has arrived(4)
+//	ack       the number of the packet that prompted it, and that packet's stamp(2)
+//	gaps      a bit for each of the 32 before it that has arrived(4), unless all have
 //	credit    the cost of all the small reliable messages that have been consumed,
 //	          and of all the large ones
 //	data      the packet's number, its stamp(2) in milliseconds, and any number of:
@@ -15,6 +15,7 @@ package channel
 import (
 	"cmp"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/clock"
@@ -62,7 +63,7 @@ const (
 	// classWindow is how many messages a class may start beyond its oldest unfinished one.
 	classWindow = 1024
 
-	hasAck, hasCredit, hasData = 1, 2, 4
+	hasAck, hasGaps, hasCredit, hasData = 1, 2, 4, 8
 )
 
 // ErrMalformed is a packet that no honest peer would send.
@@ -146,7 +147,11 @@ func (c *Channel) Receive(now clock.Instant, packet []byte, path Path) error {
 	r := reader{data: packet}
 	flags := r.fixed(1)
 	if flags&hasAck != 0 {
-		if number, stamp, before := r.varint(), r.fixed(2), r.fixed(4); !r.failed {
+		number, stamp, before := r.varint(), r.fixed(2), uint64(math.MaxUint32)
+		if flags&hasGaps != 0 {
+			before = r.fixed(4)
+		}
+		if !r.failed {
 			c.sender.acknowledge(now, number, uint16(stamp), uint32(before), path)
 		}
 	}

@@ -2,6 +2,7 @@ package channel
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/tickahead/tickahead/internal/queue"
@@ -20,10 +21,10 @@ type receiver struct {
 	held, unused   int
 	consumed, told [sizes]uint64
 
-	newest, arrived uint64 // a bit for newest and each of the 63 packets before it
-	ackDue          bool
-	ackNumber       uint64
-	ackStamp        uint16
+	newest, arrived   uint64 // a bit for newest and each of the 63 packets before it
+	ackDue, creditDue bool
+	ackNumber         uint64
+	ackStamp          uint16
 }
 
 type receiveQueue struct {
@@ -83,6 +84,8 @@ func readPiece(r *reader, largest int) (p piece, ok bool) {
 
 func (c *receiver) receive(r *reader) {
 	number, sentStamp := r.varint(), r.fixed(2)
+	// An empty packet asks for credit, and a run of full ones will soon need it.
+	c.creditDue = c.creditDue || len(r.data) == 0 || len(r.data) > MinPacket/2
 	for !r.failed && len(r.data) > 0 {
 		switch p, ok := readPiece(r, c.limits.Message); {
 		case !ok:
@@ -190,15 +193,18 @@ func (c *receiver) next() (tag int, data []byte, ok bool) {
 func (c *receiver) appendAck(dst []byte) (_ []byte, flags byte) {
 	if c.ackDue {
 		dst = binary.BigEndian.AppendUint16(binary.AppendUvarint(dst, c.ackNumber), c.ackStamp)
-		dst, flags = binary.BigEndian.AppendUint32(dst, uint32(c.arrived>>(c.newest-c.ackNumber)>>1)), hasAck
+		before := uint32(c.arrived >> (c.newest - c.ackNumber) >> 1)
+		if flags = hasAck; before != math.MaxUint32>>(32-min(32, c.ackNumber-1)) {
+			dst, flags = binary.BigEndian.AppendUint32(dst, before), hasAck|hasGaps
+		}
 	}
-	if c.ackDue || c.consumed[large] > c.told[large] || c.consumed[small]-c.told[small] > uint64(c.limits.smallShare()/4) {
+	if c.creditDue || c.consumed[large] > c.told[large] || c.consumed[small]-c.told[small] > uint64(c.limits.smallShare()/4) {
 		for _, consumed := range c.consumed {
 			dst = binary.AppendUvarint(dst, consumed)
 		}
 		flags, c.told = flags|hasCredit, c.consumed
 	}
-	c.ackDue = false
+	c.ackDue, c.creditDue = false, false
 	return dst, flags
 }
 

@@ -18,8 +18,8 @@ import (
 	"github.com/tickahead/tickahead/stats"
 )
 
-// maxInputBytes leaves room in a packet for the longest ack and report.
-const maxInputBytes = 800
+// maxReportBytes is the longest report, and what a span of inputs takes beyond its changes.
+const maxReportBytes = 64
 
 var errUnexpected = errors.New("a malformed or unexpected message")
 
@@ -33,7 +33,10 @@ type match struct {
 	window      ident.Tick // the server's rewind window
 	lagLimit    ident.Tick
 	gap         time.Duration // between snapshots
-	delay       ident.Tick
+	// capped is how much longer a byte rate that holds snapshots back may keep the server silent.
+	capped     time.Duration
+	commandGap time.Duration
+	delay      ident.Tick
 
 	decoder  *snapshot.Decoder
 	sync     *clock.Sync
@@ -90,6 +93,7 @@ func newMatch(now clock.Instant, s *Session, welcome protocol.Welcome) (*match, 
 	m.sync = clock.NewSync(length, m.delay)
 	m.sync.Fix(m.fixedOffset)
 	m.playhead.SetGap(length)
+	m.setCommandGap(s.config.rates().CommandGap)
 	s.conn.Joined(now)
 	return m, nil
 }
@@ -104,6 +108,7 @@ func (m *match) receiveMessage(data []byte) error {
 	case protocol.Settings:
 		m.window, m.lagLimit, m.gap = m.ticks(message.RewindWindow), m.ticks(message.LagCompensation), max(message.SnapshotGap, m.TickLength)
 		m.playhead.SetGap(m.gap)
+		m.conn.Ride(m.gap)
 		if message.ForcedOffset != nil {
 			m.sync.Fix(message.ForcedOffset)
 		} else {
@@ -117,7 +122,8 @@ func (m *match) receiveMessage(data []byte) error {
 }
 
 func (m *match) receive(now clock.Instant, play *conn.Play) protocol.Drop {
-	m.sync.SetPing(m.conn.Ping().Mean(), play.PingShifted)
+	// An input may wait a whole command gap for its packet.
+	m.sync.SetPing(m.conn.Ping().Mean()+m.commandGap, play.PingShifted)
 	r, report := &play.Body, m.reported
 	if r.Bool() {
 		report = protocol.ReadServerReport(r)
@@ -132,6 +138,9 @@ func (m *match) receive(now clock.Instant, play *conn.Play) protocol.Drop {
 	}
 	if play.Newest {
 		m.reported = report
+	}
+	if play.Newest && receipt.Held > 0 {
+		m.capped = time.Second
 	}
 	if !hasSnapshot {
 		return protocol.Taken
@@ -179,7 +188,7 @@ func (m *match) write(now clock.Instant, w *wire.Writer) {
 	w.Bool(true)
 	m.decoder.WriteAck(w, m.conn.Heard())
 	if w.Bool(m.log != nil && m.log.Pending()) {
-		m.log.Write(w, m.log.Newest()-m.delay-m.ticks(max(0, m.sync.Margin())), maxInputBytes)
+		m.log.Write(w, m.log.Newest()-m.delay-m.ticks(max(0, m.sync.Margin())), m.conn.Room()-len(w.Bytes())-maxReportBytes)
 	}
 	if w.Bool(now >= m.nextReport) {
 		report := m.report()

@@ -54,18 +54,8 @@ func (s *Session) Send(now clock.Instant, parcel bind.Parcel) error {
 		return err
 	}
 	m.orders = append(m.orders, order{step.Order{Kind: parcel.Kind, Player: m.Player, Row: parcel.Row}, tick})
-	s.conn.Flush(now)
+	s.sendInputs(now)
 	return nil
-}
-
-// SetSnapshotRate asks for that many snapshots a second, or with zero for one a
-// tick. The session must be Ready, and not ended.
-func (s *Session) SetSnapshotRate(now clock.Instant, rate float64) error {
-	if err := protocol.CheckSnapshotRate("the snapshot rate", rate); err != nil {
-		return err
-	}
-	defer s.conn.Flush(now)
-	return s.conn.Send(protocol.Rates{SnapshotGap: protocol.GapOf(rate)})
 }
 
 // Transfers lists the messages on their way.

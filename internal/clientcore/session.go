@@ -31,6 +31,8 @@ type Config struct {
 	FixedOffset  *time.Duration
 	InputDelay   time.Duration
 	SnapshotRate float64
+	ByteRate     float64
+	CommandRate  float64
 	Join         []tickahead.Parcel
 }
 
@@ -44,7 +46,7 @@ func (c *Config) Check() error {
 	}
 	return cmp.Or(protocol.CheckName("Name", c.Name), protocol.CheckName("Room", c.Room),
 		protocol.CheckTimeout("Timeout", c.Timeout), protocol.CheckOffset("FixedOffset", c.FixedOffset),
-		protocol.CheckSnapshotRate("SnapshotRate", c.SnapshotRate))
+		c.checkRates())
 }
 
 // helloGap is how long a hello waits for its answer before it is repeated.
@@ -59,7 +61,8 @@ type Session struct {
 	drops  protocol.Drops
 
 	began    clock.Instant
-	nextSend clock.Instant // of a hello or a keep-alive
+	nextSend clock.Instant // of a hello or a play packet
+	lastSend clock.Instant // of a play packet
 
 	join   protocol.Join
 	dialer *secure.Dialer // until the handshake is done
@@ -85,7 +88,7 @@ func NewSession(now clock.Instant, game *bind.Game, config Config, path conn.Pat
 	}
 	join := protocol.Join{
 		Room: config.Room, Name: config.Name, Game: game.Name, Version: game.Version, Fields: game.Schema.Digest(),
-		Rates: protocol.Rates{SnapshotGap: protocol.GapOf(config.SnapshotRate)}, Commands: commands,
+		Rates: config.rates(), Commands: commands,
 	}
 	dialer, err := secure.NewDialer(config.ServerKey, random)
 	return &Session{game: game, join: join, config: config, path: path, dialer: dialer, began: now, nextSend: now}, err
@@ -131,13 +134,12 @@ func (s *Session) receiveAnswer(now clock.Instant, packet []byte) protocol.Drop 
 
 func (s *Session) receiveSealed(now clock.Instant, packet []byte) protocol.Drop {
 	play, drop := s.conn.Receive(now, s.path, packet)
-	switch {
-	case drop != protocol.Taken:
+	if drop == protocol.Taken && play.Control {
+		drop = s.receiveControl(now)
+	}
+	// A snapshot that has overtaken the welcome will not be acknowledged.
+	if play.Number == 0 || s.match == nil || s.ending != nil {
 		return drop
-	case play.Number == 0:
-		return s.receiveControl(now)
-	case s.match == nil:
-		return protocol.Taken // it overtook the welcome, and will not be acknowledged
 	}
 	return s.match.receive(now, &play)
 }
@@ -210,7 +212,7 @@ func (s *Session) snapshotGap() time.Duration {
 	if s.match == nil {
 		return 0
 	}
-	return s.match.gap
+	return s.match.gap + s.match.capped
 }
 
 func (s *Session) sendHello(now clock.Instant) {
@@ -219,7 +221,7 @@ func (s *Session) sendHello(now clock.Instant) {
 }
 
 func (s *Session) sendPlay(now clock.Instant) {
-	w, _ := s.conn.BeginPlay(now)
+	w, _ := s.conn.BeginPlay(now, true)
 	if s.match == nil {
 		const parts = 3
 		w.Bits(0, parts)
@@ -227,7 +229,7 @@ func (s *Session) sendPlay(now clock.Instant) {
 		s.match.write(now, &w)
 	}
 	s.conn.SendPlay(now, w.Bytes())
-	s.nextSend = now.Add(protocol.KeepAlive)
+	s.lastSend, s.nextSend = now, now.Add(max(protocol.KeepAlive, s.commandGap()))
 }
 
 // Deadline returns when to call Advance next.

@@ -48,7 +48,7 @@ func (s *Session) Update(now clock.Instant, controls []int32, p *Predictor) time
 			m.log.Push(due)
 			m.sync.Sent(m.log.Newest())
 		}
-		s.sendPlay(now)
+		s.sendInputs(now)
 		s.conn.Flush(now)
 	}
 	if starved := s.handOver(now, p, tick); s.conn.WarmedUp(now) {

@@ -3,6 +3,8 @@ package conn
 import (
 	"time"
 
+	"github.com/tickahead/tickahead/internal/pace"
+
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/wire"
 )
@@ -32,10 +34,14 @@ type acks struct {
 	lastAt clock.Instant
 	acked  uint64
 	sentAt [sentLog]clock.Instant
-	ping   clock.Average
+	// sentBytes is all that had been sent with each packet.
+	sentBytes [sentLog]uint32
+	ping      clock.Average
 }
 
-func (a *acks) sent(now clock.Instant, number uint64) { a.sentAt[number%sentLog] = now }
+func (a *acks) sent(now clock.Instant, number uint64, bytes uint32) {
+	a.sentAt[number%sentLog], a.sentBytes[number%sentLog] = now, bytes
+}
 
 func numberBits(hold time.Duration) uint {
 	if hold > shortHold {
@@ -74,7 +80,9 @@ func (a *acks) read(now clock.Instant, play *Play, sent uint64) {
 	a.heard, a.last, a.lastAt = max(a.heard, play.Number), play.Number, now
 	// Overtaken packets are measured too, or the slow ones would go uncounted.
 	if timed != 0 && sent-timed < sentLog && hold <= shortHold {
-		play.PingShifted = a.ping.Add(max(0, now.Sub(a.sentAt[timed%sentLog])-hold))
+		at := a.sentAt[timed%sentLog]
+		play.sample, play.timed = pace.Sample{SentAt: at, RoundTrip: max(0, now.Sub(at)-hold), Bytes: a.sentBytes[timed%sentLog]}, true
+		play.PingShifted = a.ping.Add(play.sample.RoundTrip)
 	}
 	a.acked = max(a.acked, play.Acked)
 }

@@ -4,6 +4,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/tickahead/tickahead/internal/pace"
+
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/secure"
@@ -17,6 +19,7 @@ const (
 	frameEnding               // a protocol.Ending
 	frameChallenge            // a token, for a new path to echo
 	frameResponse             // the echo
+	frameProbe                // padding, to find whether a size gets through
 )
 
 const (
@@ -37,8 +40,11 @@ type pathProof struct {
 	next  clock.Instant // when another may be sent
 }
 
-func (c *Conn) sendControl(now clock.Instant, to Path, frame []byte) {
-	c.send(now, to, secure.Control, frame, 0)
+func (c *Conn) sendControl(now clock.Instant, to Path, frame []byte, from pace.Account) {
+	size := c.send(now, to, secure.Control, frame, 0)
+	if c.spend(from, size); frame[0] != frameProbe {
+		c.sizer.Sent(now, size-to.headerBytes())
+	}
 }
 
 func (c *Conn) receiveControl(now clock.Instant, from Path, frame []byte) protocol.Drop {
@@ -46,8 +52,9 @@ func (c *Conn) receiveControl(now clock.Instant, from Path, frame []byte) protoc
 		return protocol.Malformed
 	}
 	switch kind, body := frame[0], frame[1:]; {
-	case kind == frameOwn && c.own.Receive(now, body, c.channelPath()) == nil:
-	case kind == frameMail && c.mail != nil && c.mail.Receive(now, body, c.channelPath()) == nil:
+	case kind == frameOwn && c.own.Receive(now, body, c.channelPath(c.own)) == nil:
+	case kind == frameMail && c.mail != nil && c.mail.Receive(now, body, c.channelPath(c.mail)) == nil:
+	case kind == frameProbe:
 	case kind == frameEnding:
 		r := wire.NewReader(body)
 		ending := protocol.ReadEnding(&r)
@@ -56,7 +63,7 @@ func (c *Conn) receiveControl(now clock.Instant, from Path, frame []byte) protoc
 		}
 		c.ending = &ending
 	case kind == frameChallenge && len(body) == tokenBytes:
-		c.sendControl(now, c.path, append(append(c.body[:0], frameResponse), body...))
+		c.sendControl(now, c.path, append(append(c.body[:0], frameResponse), body...), pace.Protocol)
 	case kind == frameResponse && len(body) == tokenBytes:
 		if from == c.proof.path && [tokenBytes]byte(body) == c.proof.token {
 			c.path, c.proof.path = from, Path{}
@@ -80,7 +87,7 @@ func (c *Conn) Follow(now clock.Instant, to Path, size int, random io.Reader) {
 		}
 	}
 	c.proof.path, c.proof.next = to, now.Add(challengeGap)
-	c.sendControl(now, to, append(append(c.body[:0], frameChallenge), c.proof.token[:]...))
+	c.sendControl(now, to, append(append(c.body[:0], frameChallenge), c.proof.token[:]...), pace.Protocol)
 }
 
 // Ending returns the peer's reason for ending the connection, or nil.
@@ -91,6 +98,6 @@ func (c *Conn) End(now clock.Instant, ending protocol.Ending) {
 	w := wire.NewWriter(append(c.body[:0], frameEnding))
 	ending.Write(&w)
 	for range endingCopies {
-		c.sendControl(now, c.path, w.Bytes())
+		c.sendControl(now, c.path, w.Bytes(), pace.Protocol)
 	}
 }

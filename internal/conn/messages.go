@@ -2,7 +2,6 @@ package conn
 
 import (
 	"bytes"
-	"time"
 
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/channel"
@@ -87,27 +86,23 @@ func (c *Conn) Transfers(name func(tag int) string) (list []stats.Transfer) {
 	return list
 }
 
-func (c *Conn) channelPath() channel.Path {
-	if ping := c.Ping(); !ping.Empty() {
-		return channel.Path{Ping: max(ping.Mean(), time.Microsecond), Spread: ping.Spread()}
-	}
-	return channel.Path{}
-}
-
-// Flush sends the messages, repeats and acks that are due.
+// Flush sends the messages, repeats and acks that are due, but for those that ride.
 func (c *Conn) Flush(now clock.Instant) {
-	c.flush(now, frameOwn, c.own)
-	if c.mail != nil {
-		c.flush(now, frameMail, c.mail)
+	if c.fill(now); !c.riding {
+		c.flush(now, frameOwn, c.own, ownSources)
 	}
+	if c.mail != nil {
+		c.flush(now, frameMail, c.mail, mailSources)
+	}
+	c.probe(now)
 }
 
-func (c *Conn) flush(now clock.Instant, kind byte, ch *channel.Channel) {
+func (c *Conn) flush(now clock.Instant, kind byte, ch *channel.Channel, sources []source) {
 	for {
-		frame, due := ch.AppendPacket(append(c.body[:0], kind), now, c.channelPath())
+		frame, account, due := c.nextFrame(append(c.body[:0], kind), now, ch, sources)
 		if !due {
 			return
 		}
-		c.sendControl(now, c.path, frame)
+		c.sendControl(now, c.path, frame, account)
 	}
 }

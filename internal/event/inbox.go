@@ -34,12 +34,12 @@ type Rows func(kind int) ([]schema.Lane, bool)
 
 // AppendBatch appends a batch of the events from the first-th on that reach p.
 // It returns where the next batch starts, and whether this one has any event.
-func AppendBatch(dst []byte, rows Rows, tick ident.Tick, events *step.Events, first int, p ident.Player) (batch []byte, next int, any bool) {
+func AppendBatch(dst []byte, rows Rows, tick ident.Tick, events *step.Events, first int, p ident.Player, l step.Listener) (batch []byte, next int, any bool) {
 	w := wire.NewWriter(dst)
 	w.Uint(uint64(tick), tickOrder)
 	for next = first; next < len(events.List) && len(w.Bytes()) < batchBytes; next++ {
 		e := &events.List[next]
-		if lanes, travels := rows(e.Kind); travels && events.Reaches(e, p) {
+		if lanes, travels := rows(e.Kind); travels && events.ReachesAs(e, p, l) {
 			any = w.Bool(true)
 			w.Uint(uint64(e.Kind), 2)
 			w.Bits(uint64(e.Source), 32)

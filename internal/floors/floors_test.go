@@ -12,8 +12,8 @@ import (
 var floors = [][]string{
 	{"internal/ident", "internal/queue", "internal/wire"},
 	{"stats", "internal/table", "internal/step", "internal/schema", "internal/entropy", "internal/clock",
-		"internal/pace", "internal/udp", "internal/link", "internal/traffic"},
-	{".", "internal/state", "internal/secure", "internal/channel", "internal/protocol"},
+		"internal/udp", "internal/link", "internal/traffic"},
+	{".", "internal/state", "internal/secure", "internal/channel", "internal/protocol", "internal/pace"},
 	{"internal/bind", "internal/snapshot", "internal/interest", "internal/input", "internal/view", "internal/event"},
 	{"internal/timeline", "internal/conn", "internal/record"},
 	{"internal/servercore", "internal/clientcore"},

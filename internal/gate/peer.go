@@ -33,11 +33,11 @@ func (g *Gate) receiveSealed(now clock.Instant, p *peer, from conn.Path, packet 
 	if from != p.conn.Path() && (play.Newest || play.Number == 0) {
 		p.conn.Follow(now, from, len(packet), g.config.Random)
 	}
-	switch {
-	case play.Number == 0:
-		return g.receiveControl(now, p)
-	case p.member == nil:
-		return protocol.Taken
+	if play.Control {
+		drop = g.receiveControl(now, p)
+	}
+	if play.Number == 0 || p.member == nil || g.byID[p.id] != p {
+		return drop
 	}
 	return p.member.Receive(now, &play)
 }
@@ -89,7 +89,7 @@ func (g *Gate) sweep(now clock.Instant, p *peer) {
 	switch timeout := g.config.Timeout; {
 	case p.refused && p.conn.Delivered():
 		g.forget(p)
-	case now.Sub(p.conn.HeardAt()) > timeout:
+	case now.Sub(p.conn.HeardAt()) > timeout+p.conn.Patience():
 		g.end(now, p, protocol.Ending{End: stats.Timeout, Text: fmt.Sprintf("the server heard nothing from the client for %v", timeout)})
 	case p.member == nil && now.Sub(p.since) > max(timeout, protocol.DefaultTimeout):
 		g.end(now, p, protocol.Ending{End: stats.Timeout, Text: "the client did not finish joining"})

@@ -56,4 +56,6 @@ func (a ID) Less(b ID) bool {
 type Mint struct {
 	Tick       Tick
 	ServerOnly bool // the step is inside OnServer
+	// Still says that no step is running, and that nothing will change until one is.
+	Still bool
 }

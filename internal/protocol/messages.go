@@ -41,7 +41,8 @@ type Join struct {
 
 // Rates is what a client asks for.
 type Rates struct {
-	SnapshotGap time.Duration // zero for every tick
+	SnapshotGap, CommandGap time.Duration // zero for every tick
+	Bytes                   int           // a second, or zero for no limit
 }
 
 // Command is a client's command for a tick.
@@ -108,6 +109,8 @@ func (m Join) write(w *wire.Writer) {
 func (m Rates) write(w *wire.Writer) {
 	w.Bits(kindRates, 8)
 	w.Uint(uint64(m.SnapshotGap), durationOrder)
+	w.Uint(uint64(m.CommandGap), durationOrder)
+	w.Uint(uint64(m.Bytes), 16)
 }
 
 func (m Command) write(w *wire.Writer) {
@@ -160,14 +163,14 @@ func Decode(data []byte) (m Message) {
 		join := Join{Room: readName(&r), Name: readName(&r), Game: r.Text(maxTextBytes), Version: r.Text(maxTextBytes)}
 		copy(join.Fields[:], r.Text(len(join.Fields)))
 		r.Bits(8)
-		join.Rates = Rates{readDuration(&r)}
+		join.Rates = readRates(&r)
 		for range r.Uint(0, MaxJoinCommands) {
 			r.Bits(8)
 			join.Commands = append(join.Commands, readCommand(&r))
 		}
 		m = join
 	case kindRates:
-		m = Rates{readDuration(&r)}
+		m = readRates(&r)
 	case kindCommand:
 		m = readCommand(&r)
 	case kindWelcome:
@@ -200,6 +203,10 @@ const durationOrder = 28
 
 func readDuration(r *wire.Reader) time.Duration {
 	return time.Duration(r.Uint(durationOrder, uint64(time.Second)))
+}
+
+func readRates(r *wire.Reader) Rates {
+	return Rates{readDuration(r), readDuration(r), int(r.Uint(16, MaxByteRate))}
 }
 
 func readCommand(r *wire.Reader) Command {

@@ -29,8 +29,10 @@ const (
 
 	// MaxLagCompensation bounds how far back Tick.SeenBy can go.
 	MaxLagCompensation = time.Second
-	// MinSnapshotRate and MaxSnapshotRate bound what a client can ask for.
-	MinSnapshotRate, MaxSnapshotRate = 1, 1000
+	// MinRate and MaxRate bound snapshots and command packets a second.
+	MinRate, MaxRate = 1, 1000
+	// MinByteRate is a full packet a second, on IPv6.
+	MinByteRate, MaxByteRate = 1250, 1_000_000_000
 	// MaxCommands bounds a client's commands that wait for their ticks, and
 	// MaxJoinCommands those that enter with a join.
 	MaxCommands, MaxJoinCommands = 128, 16
@@ -39,7 +41,7 @@ const (
 	DefaultTimeout = 10 * time.Second
 	// MinTimeout is two of the longest gaps between a client's packets.
 	MinTimeout, MaxTimeout = 2 * KeepAlive, 24 * time.Hour
-	// KeepAlive is the longest that a client goes without sending.
+	// KeepAlive is the longest that a client goes without sending, unless its command rate is lower.
 	KeepAlive = 100 * time.Millisecond
 
 	maxTextBytes = 512
@@ -72,15 +74,23 @@ func CheckOffset(field string, offset *time.Duration) error {
 	return nil
 }
 
-// CheckSnapshotRate refuses a rate that is set and out of range.
-func CheckSnapshotRate(field string, rate float64) error {
-	if rate != 0 && !(rate >= MinSnapshotRate && rate <= MaxSnapshotRate) {
-		return fmt.Errorf("%s is %v; it must be from %d to %d", field, rate, MinSnapshotRate, MaxSnapshotRate)
+// CheckRate refuses a rate of snapshots or commands that is set and out of range.
+func CheckRate(field string, rate float64) error {
+	if rate != 0 && !(rate >= MinRate && rate <= MaxRate) {
+		return fmt.Errorf("%s is %v; it must be from %d to %d a second, or 0 for the default", field, rate, MinRate, MaxRate)
 	}
 	return nil
 }
 
-// GapOf returns the time between snapshots at a rate. Zero stays zero.
+// CheckByteRate refuses a byte rate that is set and out of range.
+func CheckByteRate(field string, rate float64) error {
+	if rate != 0 && !(rate >= MinByteRate && rate <= MaxByteRate) {
+		return fmt.Errorf("%s is %v; it must be from %d bytes a second, which is one full packet, to %d, or 0 for no limit", field, rate, MinByteRate, MaxByteRate)
+	}
+	return nil
+}
+
+// GapOf returns the time between packets at a rate. Zero stays zero.
 func GapOf(rate float64) time.Duration {
 	if rate == 0 {
 		return 0

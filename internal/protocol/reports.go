@@ -19,6 +19,7 @@ const (
 	timeUnit   = 100 * time.Microsecond
 	maxTimeMag = time.Hour
 	shareScale = 10_000
+	maxHeld    = 1 << 16
 )
 
 // ClientReport is what only a client knows.
@@ -33,8 +34,10 @@ type Correction struct{ Mean, Max float64 }
 
 // ServerReport is what only the server knows of a client.
 type ServerReport struct {
-	LateInputs, BaseResets int
-	LossUp                 float64
+	LateInputs, BaseResets, Held int
+	// ByteLimit is the bytes a second that the server holds itself to.
+	ByteLimit int
+	LossUp    float64
 }
 
 // Write writes the report.
@@ -80,19 +83,23 @@ func (c *ClientReport) Fill(s *stats.Client) {
 
 // Write writes the report.
 func (s *ServerReport) Write(w *wire.Writer) {
-	w.Uint(uint64(min(s.LateInputs, math.MaxInt32)), 0)
-	w.Uint(uint64(min(s.BaseResets, math.MaxInt32)), 0)
+	for _, count := range [...]int{s.LateInputs, s.BaseResets, s.Held} {
+		w.Uint(uint64(min(count, math.MaxInt32)), 0)
+	}
+	w.Uint(uint64(s.ByteLimit), 15)
 	writeShare(w, s.LossUp)
 }
 
 // ReadServerReport reads what Write wrote. Check r for failure afterwards.
 func ReadServerReport(r *wire.Reader) ServerReport {
-	return ServerReport{int(r.Uint(0, math.MaxInt32)), int(r.Uint(0, math.MaxInt32)), readShare(r)}
+	count := func(order uint) int { return int(r.Uint(order, math.MaxInt32)) }
+	return ServerReport{count(0), count(0), count(0), count(15), readShare(r)}
 }
 
 // Fill copies the report into c.
 func (s *ServerReport) Fill(c *stats.Client) {
 	c.LateInputs, c.BaseResets, c.LossUp = s.LateInputs, s.BaseResets, s.LossUp
+	c.HeldSnapshots, c.DownByteLimit = s.Held, float64(s.ByteLimit)
 }
 
 // Receipt goes with each snapshot packet, and says how the client's inputs and
@@ -113,6 +120,8 @@ type Receipt struct {
 	HasUnsettled bool
 	// Complete says that the client has all of the world since its join and the last cut.
 	Complete bool
+	// Held is how many snapshots the byte rate has held back since the last that was sent.
+	Held int
 }
 
 // Write writes the receipt.
@@ -128,6 +137,7 @@ func (c Receipt) Write(w *wire.Writer) {
 		w.Uint(uint64(c.Unsettled), 0)
 	}
 	w.Bool(c.Complete)
+	w.Uint(uint64(min(c.Held, maxHeld)), 0)
 }
 
 // ReadReceipt reads what Write wrote. Check r for failure afterwards.
@@ -142,7 +152,7 @@ func ReadReceipt(r *wire.Reader) Receipt {
 	if c.HasUnsettled = r.Bool(); c.HasUnsettled {
 		c.Unsettled = ident.Tick(r.Uint(0, 1<<16))
 	}
-	c.Complete = r.Bool()
+	c.Complete, c.Held = r.Bool(), int(r.Uint(0, maxHeld))
 	return c
 }
 

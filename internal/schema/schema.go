@@ -10,6 +10,8 @@ import (
 type Schema struct {
 	Tables []Table
 	Input  []Lane
+	// SharesInputs says that clients predict other players, and so are sent their inputs.
+	SharesInputs bool
 	// Fields are the declared fields, which two ends compare at join.
 	Fields []Field
 }
@@ -54,6 +56,11 @@ type Table struct {
 	// OwnerLane holds the owning player, if HasOwner.
 	HasOwner  bool
 	OwnerLane int
+	// GroupLane holds the group that the lanes for the team go to, if HasGroup.
+	HasGroup  bool
+	GroupLane int
+	// Priority weighs its rows when they must take turns. Zero is as 1.
+	Priority int
 }
 
 // Fixed reports whether the table always has exactly Capacity rows.
@@ -65,6 +72,14 @@ func (t *Table) Owner(row []int32) ident.Player {
 		return 0
 	}
 	return ident.Player(row[t.OwnerLane])
+}
+
+// Group returns the group of row, or 0.
+func (t *Table) Group(row []int32) uint32 {
+	if !t.HasGroup {
+		return 0
+	}
+	return uint32(row[t.GroupLane])
 }
 
 // Predicts reports whether viewer's view predicts row.
@@ -86,6 +101,7 @@ type Audience uint8
 // The audiences, from widest to narrowest.
 const (
 	Everyone Audience = iota
+	Team              // the entity's group, and its owner
 	OwnerOnly
 	ServerOnly
 )

@@ -83,6 +83,18 @@ func (s *Session) nonceFor(lane Lane, number uint64) []byte {
 	return s.nonce[:]
 }
 
+// Overhead returns what Seal would now add to a body.
+func (s *Session) Overhead(lane Lane, acked uint64) int {
+	size := MaxOverhead
+	if !s.isClient {
+		size -= idBytes
+	}
+	if s.sent[lane]+1-acked < shortReach {
+		size -= 2
+	}
+	return size
+}
+
 // Seal appends the lane's next packet to dst. acked is the newest that the peer
 // is known to have, or 0.
 func (s *Session) Seal(dst []byte, lane Lane, body []byte, acked uint64) []byte {

@@ -17,6 +17,7 @@ type Config struct {
 	RewindBudget    float64
 	ForcedOffset    *time.Duration
 	LagCompensation time.Duration // negative turns it off
+	Rates           Rates
 	Seed            uint64
 	Handlers        []Handler
 }
@@ -53,5 +54,5 @@ func (c *Config) complete() error {
 	if c.ForcedOffset != nil {
 		c.ForcedOffset = new(*c.ForcedOffset)
 	}
-	return cmp.Or(protocol.CheckName("Name", c.Name), protocol.CheckOffset("ForcedOffset", c.ForcedOffset))
+	return cmp.Or(c.Rates.check(), protocol.CheckName("Name", c.Name), protocol.CheckOffset("ForcedOffset", c.ForcedOffset))
 }

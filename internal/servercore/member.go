@@ -3,6 +3,10 @@ package servercore
 import (
 	"time"
 
+	"github.com/tickahead/tickahead/internal/interest"
+	"github.com/tickahead/tickahead/internal/pace"
+	"github.com/tickahead/tickahead/internal/state"
+
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/conn"
 	"github.com/tickahead/tickahead/internal/ident"
@@ -12,10 +16,6 @@ import (
 	"github.com/tickahead/tickahead/internal/timeline"
 	"github.com/tickahead/tickahead/stats"
 )
-
-// maxPacketsPerSnapshot is 288 kB a second at 60 Hz. In a world with more news
-// than that, entities take turns.
-const maxPacketsPerSnapshot = 4
 
 // Member is one client of a room.
 //
@@ -30,20 +30,22 @@ type Member struct {
 	seat    *timeline.Seat
 	encoder *snapshot.Encoder
 	joined  ident.Tick
+	viewer  *interest.Viewer // nil in a game without Sight
+	scope   *state.Scope
 
 	forcedOffset *time.Duration
-	snapshotGap  time.Duration
-	nextSnapshot time.Duration // in game time
+	asked        protocol.Rates
+	schedule     pace.Schedule
 	// completeSince is the last join or cut since which the client is known to have all.
 	completeSince ident.Tick
 	hasMail       bool // it is in the mailroom's queue
 
-	receipt    protocol.Receipt // for the next snapshot
-	reported   protocol.ClientReport
-	nextReport clock.Instant
-	snapshots  int
-	stuck      bool
-	last       *stats.Client // set once it has left
+	receipt         protocol.Receipt // for the next snapshot
+	reported        protocol.ClientReport
+	nextReport      clock.Instant
+	snapshots, held int
+	stuck           bool
+	last            *stats.Client // set once it has left
 }
 
 // Presses returns how many of the member's presses are in final ticks.
@@ -62,14 +64,8 @@ func (m *Member) send(message protocol.Message) {
 func (m *Member) sendSettings() {
 	config := &m.room.config
 	m.send(protocol.Settings{
-		RewindWindow: config.RewindWindow, LagCompensation: config.LagCompensation, SnapshotGap: m.snapshotGap, ForcedOffset: m.forcedOffset,
+		RewindWindow: config.RewindWindow, LagCompensation: config.LagCompensation, SnapshotGap: m.schedule.Gap(), ForcedOffset: m.forcedOffset,
 	})
-}
-
-func (m *Member) setRates(rates protocol.Rates) {
-	gap := max(rates.SnapshotGap, m.room.game.TickLength)
-	m.snapshotGap, m.nextSnapshot = gap, min(m.nextSnapshot, m.nextSnapshot-m.snapshotGap+gap)
-	m.sendSettings()
 }
 
 func (m *Member) order(command protocol.Command) {
@@ -121,6 +117,8 @@ func (m *Member) Receive(now clock.Instant, play *conn.Play) protocol.Drop {
 			m.encoder.Acknowledge(&room.ack)
 		}
 	}
+	sent, arrived := m.encoder.Delivery()
+	m.conn.Timed(now, play, sent, arrived)
 	if hasInputs && !m.receiveInputs(now) {
 		return protocol.FutureInput
 	}
@@ -139,62 +137,11 @@ func (m *Member) receiveInputs(now clock.Instant) bool {
 	return true
 }
 
-// snapshotDue mixes the gaps between snapshots so that their mean is the one asked for.
-func (m *Member) snapshotDue() bool {
-	length := m.room.game.TickLength
-	now := time.Duration(m.room.timeline.Now()) * length
-	// Half a tick keeps a gap that is whole ticks, but for rounding, from slipping by one.
-	if now+length/2 < m.nextSnapshot {
-		return false
-	}
-	if m.nextSnapshot < now-length {
-		m.nextSnapshot = now
-	}
-	m.nextSnapshot += m.snapshotGap
-	return true
-}
-
-// sendSnapshot sends at least one packet. While the encoder waits for acks it
-// holds no snapshot, and lets the client say what it has missed.
-func (m *Member) sendSnapshot(now clock.Instant, learner *snapshot.Learner) {
-	if model := m.room.learner.Model(); m.encoder.Offer(model) {
-		m.send(protocol.Model(model.Bytes()))
-	}
-	if m.encoder.Begin(); m.encoder.Pending() {
-		m.snapshots++
-	}
-	m.fillReceipt()
-	for packets := 0; packets == 0 || packets < maxPacketsPerSnapshot && m.encoder.Pending(); packets++ {
-		w, number := m.conn.BeginPlay(now)
-		if w.Bool(now >= m.nextReport) {
-			report := m.report()
-			report.Write(&w)
-			m.nextReport = now.Add(protocol.ReportGap)
-		}
-		if !w.Bool(m.encoder.Pending()) {
-			m.conn.SendPlay(now, w.Bytes())
-			break
-		}
-		m.receipt.Write(&w)
-		m.receipt.HasEarly = false
-		m.conn.SendPlay(now, m.encoder.Next(w.Bytes(), number, conn.MaxBody-len(w.Bytes()), learner))
-	}
-}
-
-func (m *Member) fillReceipt() {
-	line, c := m.room.timeline, &m.receipt
-	c.Behind, c.Commands = line.Now()-m.seat.Inputs.Through(), uint8(line.Ordered(m.seat))
-	// While a batch of events may be on its way, only its arrival can vouch for its tick.
-	c.Unsettled, c.HasUnsettled = line.Now()-line.Final(), m.conn.Delivered()
-	since := max(m.joined, m.room.cutPublished)
-	if m.completeSince != since && m.encoder.Settled(since) {
-		m.completeSince = since
-	}
-	c.Complete = m.completeSince == since
-}
-
 func (m *Member) report() protocol.ServerReport {
-	return protocol.ServerReport{LateInputs: m.seat.Inputs.Counts().Late, BaseResets: m.encoder.BaseResets(), LossUp: m.conn.Loss()}
+	return protocol.ServerReport{
+		LateInputs: m.seat.Inputs.Counts().Late, BaseResets: m.encoder.BaseResets(), Held: m.held,
+		ByteLimit: int(m.conn.ByteLimit()), LossUp: m.conn.Loss(),
+	}
 }
 
 // Stats describes the connection as the server knows it.

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tickahead/tickahead/internal/interest"
+
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/conn"
@@ -51,6 +53,7 @@ type Room struct {
 	// lastCut is the cut in the published world, and cutPublished when it first was.
 	lastCut, cutPublished ident.Tick
 
+	interest    *interest.World // nil in a game without Sight
 	mailroom    *mailroom
 	badMessages atomic.Int64
 
@@ -59,10 +62,12 @@ type Room struct {
 	leavers    queue.Of[stats.Client]
 
 	// Scratch:
-	batch []byte
-	due   []*Member
-	ack   snapshot.Ack
-	span  input.Span
+	batch    []byte
+	due      []*Member
+	ack      snapshot.Ack
+	span     input.Span
+	sight    step.Sight
+	listener listener
 }
 
 // New returns a room whose first tick is due a tick after now. It draws its
@@ -86,12 +91,16 @@ func New(now clock.Instant, game *bind.Game, config Config, random io.Reader, ru
 		game: game, fields: game.Schema.Digest(), config: config, run: run, nextTick: now.Add(game.TickLength),
 		history: snapshot.NewHistory(format), learner: snapshot.NewLearner(format),
 	}
+	if game.HasSight {
+		r.interest = interest.NewWorld(game.Schema, ident.Tick(clock.Ticks(config.RewindWindow, game.TickLength)+1))
+	}
 	var err error
 	if r.mailroom, err = newMailroom(game, config.Handlers); err != nil {
 		return nil, err
 	}
 	r.timeline, err = timeline.New(game, timeline.Config{
-		Match: match, Window: config.RewindWindow, Budget: config.RewindBudget, LagCompensation: config.LagCompensation, Final: r.finalEvents,
+		Match: match, Window: config.RewindWindow, Budget: config.RewindBudget, LagCompensation: config.LagCompensation,
+		Stepped: r.look, Final: r.finalEvents,
 	})
 	return r, err
 }
@@ -108,9 +117,11 @@ func (r *Room) Join(now clock.Instant, c *conn.Conn, join protocol.Join) (*Membe
 		encoder: snapshot.NewEncoder(r.history, r.lastPlayer),
 	}
 	r.members = append(r.members, m)
+	m.openEyes()
 	c.Joined(now)
 	c.OpenMail(r.game.LargestMessage())
 	m.send(protocol.Welcome{Player: r.lastPlayer, ServerName: r.config.Name, TickLength: r.game.TickLength, Seed: r.config.Seed})
+	c.Flush(now) // before it would have to wait for a snapshot to ride on
 	m.setRates(join.Rates)
 	for _, command := range join.Commands {
 		command.Tick = m.joined
@@ -194,7 +205,7 @@ func (r *Room) Advance(now clock.Instant) {
 	}
 	r.due = r.due[:0]
 	for _, m := range r.members {
-		if m.snapshotDue() {
+		if m.schedule.Due(time.Duration(r.timeline.Now())*length, length) {
 			r.due = append(r.due, m)
 		}
 	}

@@ -72,7 +72,7 @@ func (r *Room) finalEvents(tick ident.Tick, events *step.Events) {
 	for _, m := range r.members {
 		for next, sent := 0, false; next < len(events.List) && tick >= m.joined; {
 			var any bool
-			r.batch, next, any = event.AppendBatch(append(r.batch[:0], protocol.KindEvents), r.game.EventLanes, tick, events, next, m.seat.Player)
+			r.batch, next, any = event.AppendBatch(append(r.batch[:0], protocol.KindEvents), r.game.EventLanes, tick, events, next, m.seat.Player, r.listenerOf(m, tick))
 			if sent = sent || any; sent && m.conn.SendBytes(r.batch) != nil {
 				m.stuck = true
 			}

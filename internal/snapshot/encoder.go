@@ -3,22 +3,26 @@ package snapshot
 import (
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/state"
 )
 
 // Encoder writes one client's snapshots. After each [History.Publish], call
-// Begin, and then Next for each packet while Pending is true.
+// Begin, perhaps Limit, and then Next for each packet while Pending is true.
 type Encoder struct {
 	history *History
 	viewer  ident.Player
 	tracker tracker
 
-	// turns is the entities that this snapshot has yet to speak for, most urgent first.
-	turns    []*tracked
-	turnsBuf []*tracked
-	urgent   int // how many of turns jumped the queue
-	lead     bool
-	// resume is where the round of the others goes on in the next snapshot.
-	resume ident.ID
+	// turns is the entities that this snapshot has yet to speak for. The urgent ones come first.
+	turns                []*tracked
+	urgent               int
+	urgentCost, restCost int64
+	lead                 bool
+
+	turnsBuf, restBuf []*tracked
+	queue             []turn
+	ownEye            [1]schema.Point
+
 	// costs is the bits that a row has lately taken, by table: with a base, and without.
 	costs   [][2]int
 	attempt []byte
@@ -33,18 +37,10 @@ type Encoder struct {
 	baseResets int
 }
 
-const (
-	// costScale keeps fractions of a bit in the running costs.
-	costScale = 16
-	// maxUrgentCost is one and a half full packets. Urgent entities beyond that
-	// take turns with the rest, so that none starves.
-	maxUrgentCost = 1800 * 8 * costScale
-)
-
 // NewEncoder returns an encoder for a client that knows nothing yet.
 func NewEncoder(h *History, viewer ident.Player) *Encoder {
 	e := &Encoder{history: h, viewer: viewer, model: h.format.blank}
-	e.tracker.tables = make([][]*tracked, len(h.tables))
+	e.tracker.tables = make([]trackedTable, len(h.tables))
 	for t := range h.tables {
 		lanes := len(h.tables[t].coded)
 		e.costs = append(e.costs, [2]int{(2 + 2*lanes) * costScale, (8 + 6*lanes) * costScale})
@@ -57,8 +53,8 @@ func (e *Encoder) BaseResets() int { return e.baseResets }
 
 // Entities returns how many entities the client has acknowledged.
 func (e *Encoder) Entities() (count int) {
-	for t, entities := range e.tracker.tables {
-		for _, entity := range entities {
+	for t, list := range e.tracker.tables {
+		for _, entity := range list.entries {
 			if entity.member() && e.history.tables[t].Kind == schema.Entities {
 				count++
 			}
@@ -66,6 +62,10 @@ func (e *Encoder) Entities() (count int) {
 	}
 	return count
 }
+
+// Delivery returns how many packets were sent up to the newest that is
+// acknowledged, and how many of those are.
+func (e *Encoder) Delivery() (sent, arrived int64) { return e.tracker.throughStage, e.tracker.arrived }
 
 // Acknowledge takes the ack of the client's newest packet. An older ack must not follow it.
 func (e *Encoder) Acknowledge(a *Ack) {
@@ -86,69 +86,16 @@ func (e *Encoder) Offer(m *Model) bool {
 	return true
 }
 
-// Begin starts a snapshot of the published world.
-func (e *Encoder) Begin() {
+// Begin starts a snapshot of the scope's part of the published world.
+func (e *Encoder) Begin(scope *state.Scope) {
 	h, k := e.history, &e.tracker
 	aged := k.stage != 0 && h.tick-k.stageTick > h.format.historyTicks
 	if aged && !e.aged {
 		e.baseResets++
 	}
 	e.aged, e.lead = aged, true
-	k.refresh(h, e.viewer)
+	k.refresh(h, scope)
 	e.queueUp()
-}
-
-// queueUp puts the player's own entities, the world's small fields and the
-// players' inputs first, and then the rest, from where the last round stopped.
-func (e *Encoder) queueUp() {
-	turns, cost := e.turnsBuf[:0], 0
-	for _, inputs := range [...]bool{false, true} {
-		for t, entities := range e.tracker.tables {
-			kind := e.history.tables[t].Kind
-			for _, entity := range entities {
-				urgent := kind == schema.Players
-				if !inputs {
-					urgent = entity.own || kind == schema.Globals
-				}
-				if urgent && cost < maxUrgentCost && e.tracker.wants(entity) {
-					entity.picked, cost = true, cost+e.cost(entity)
-					turns = append(turns, entity)
-				}
-			}
-		}
-	}
-	e.urgent = len(turns)
-	for _, wrapped := range [...]bool{false, true} {
-		for t, entities := range e.tracker.tables {
-			for _, entity := range entities {
-				early := t < e.resume.Table() || t == e.resume.Table() && entity.id.Less(e.resume)
-				if early == wrapped && !entity.picked && e.tracker.wants(entity) {
-					turns = append(turns, entity)
-				}
-			}
-		}
-	}
-	pick(turns[:e.urgent], false)
-	e.turns, e.turnsBuf = turns, turns
-}
-
-func pick(entities []*tracked, picked bool) {
-	for _, entity := range entities {
-		entity.picked = picked
-	}
-}
-
-// cost guesses what speaking for an entity takes.
-func (e *Encoder) cost(entity *tracked) int {
-	switch {
-	case !entity.dirty:
-		return 1
-	case entity.now == noSlot:
-		return 8 * costScale
-	case entity.member():
-		return e.costs[entity.id.Table()][0]
-	}
-	return e.costs[entity.id.Table()][1]
 }
 
 // Pending reports whether the snapshot has another packet to give. It has none
@@ -158,44 +105,56 @@ func (e *Encoder) Pending() bool {
 }
 
 // Next appends the snapshot's next packet, of at most limit bytes, to dst.
-// Numbers must rise from 1, and limit must leave room for the schema's widest
-// row. If learner is not nil, it is shown the packet.
+// Numbers must rise from 1. If learner is not nil, it is shown the packet.
+//
+// A row that cannot fit even alone goes in a longer packet all the same, but
+// never in the lead one, so that nothing else is lost with it.
 func (e *Encoder) Next(dst []byte, seq uint64, limit int, learner *Learner) []byte {
 	head := header{tick: e.history.tick, stage: e.tracker.stage, late: e.tracker.late, lead: e.lead}
 	count := e.fit(limit)
-	for {
-		pick(e.turns[:count], true)
-		e.attempt = e.write(e.attempt[:0], seq, head, learner)
-		pick(e.turns[:count], false)
-		size := len(e.attempt)
-		if size <= limit || head.raw {
-			e.finish(seq, count)
-			return append(dst, e.attempt...)
-		}
-		head.raw = count <= 1
-		count = min(count, max(1, int(int64(count)*int64(limit)/int64(size)*15/16)))
+	size := e.try(seq, head, count, learner)
+	for size > limit && count > 1 {
+		count = max(1, int(int64(count)*int64(limit)/int64(size)*15/16))
+		size = e.try(seq, head, count, learner)
 	}
+	if size > limit {
+		head.raw = true
+		switch rawSize := e.try(seq, head, count, learner); {
+		case rawSize <= limit:
+		case head.lead:
+			count = 0
+			e.try(seq, head, count, learner)
+		case size < rawSize:
+			head.raw = false
+			e.try(seq, head, count, learner)
+		}
+	}
+	e.tracker.send(e.history, seq, e.turns[:count])
+	e.turns, e.lead, e.lastSeq = e.turns[count:], false, seq
+	return append(dst, e.attempt...)
+}
+
+// try writes a packet with the next count entities, and returns its size.
+func (e *Encoder) try(seq uint64, head header, count int, learner *Learner) int {
+	pick(e.turns[:count], true)
+	e.attempt = e.write(e.attempt[:0], seq, head, learner)
+	pick(e.turns[:count], false)
+	return len(e.attempt)
 }
 
 // fit guesses how many of the waiting entities fit in limit bytes.
 func (e *Encoder) fit(limit int) int {
-	budget, records := int64(limit)*8*costScale*31/32, 0
+	budget, records := int64(limit)*byteCost*31/32, 0
+	if e.urgentCost+e.restCost <= budget && len(e.turns) <= maxRecords {
+		return len(e.turns)
+	}
 	for i, entity := range e.turns {
 		if entity.dirty {
 			records++
 		}
-		if budget -= int64(e.cost(entity)); i > 0 && (budget < 0 || records > maxRecords) {
+		if budget -= e.cost(entity); i > 0 && (budget < 0 || records > maxRecords) {
 			return i
 		}
 	}
 	return len(e.turns)
-}
-
-func (e *Encoder) finish(seq uint64, count int) {
-	e.tracker.send(e.history, seq, e.turns[:count])
-	e.turns, e.urgent = e.turns[count:], max(0, e.urgent-count)
-	e.lead, e.lastSeq = false, seq
-	if e.urgent < len(e.turns) {
-		e.resume = e.turns[e.urgent].id
-	}
 }

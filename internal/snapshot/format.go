@@ -58,12 +58,13 @@ type Format struct {
 type tableFormat struct {
 	*schema.Table
 	index int
-	// coded lists the lanes that travel: the public ones, then the private.
-	coded     []codedLane
-	public    int
-	firstLane int // in Model.lanes
-	groups    int // the first of its own
-	zeros     []int32
+	// coded lists the lanes that travel: the public ones, up to public, then
+	// the team's, up to team, then the private.
+	coded        []codedLane
+	public, team int
+	firstLane    int // in Model.lanes
+	groups       int // the first of its own
+	zeros        []int32
 }
 
 type codedLane struct {
@@ -105,6 +106,7 @@ const (
 	countVariant
 	countGapVariant
 	otherFateVariant
+	teamVariant
 )
 
 // NewFormat returns the format of a game's snapshots.
@@ -116,6 +118,8 @@ func NewFormat(s *schema.Schema, tickLength time.Duration) *Format {
 		table.zeros = make([]int32, len(table.Lanes))
 		table.addLanes(schema.Everyone)
 		table.public = len(table.coded)
+		table.addLanes(schema.Team)
+		table.team = len(table.coded)
 		table.addLanes(schema.OwnerOnly)
 		f.lanes += len(table.coded)
 		f.groups += laneGroups + 2*len(table.coded)

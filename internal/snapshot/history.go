@@ -14,8 +14,8 @@ import (
 // rewind never rewrites it. It stores a row when the row changes, and keeps it
 // until it has been out of date for historyLength.
 //
-// What the owner sees and what the others see are stored apart, so a change to
-// a private lane leaves no trace in anyone else's packets.
+// What each audience sees is stored apart, so a change to a private lane leaves
+// no trace in anyone else's packets.
 type History struct {
 	format *Format
 	tick   ident.Tick
@@ -30,6 +30,13 @@ const noSlot slot = -1
 type tableHistory struct {
 	*tableFormat
 	entities, spare []published // in ID order
+	// stamps has a number for each entity, above zero, which is new whenever the entity changes.
+	stamps, spareStamps []uint64
+	lastStamp           uint64
+	// changedAt is when an entity last came, changed or went.
+	changedAt ident.Tick
+	axes      []schema.Axis
+	audiences []schema.Audience // that have lanes of their own, and Everyone
 
 	values  []int32
 	since   []ident.Tick // by slot: when the row was first published
@@ -41,7 +48,8 @@ type tableHistory struct {
 type published struct {
 	id    ident.ID
 	owner ident.Player
-	// rows is by audience. OwnerOnly is used only in tables with private lanes.
+	group uint32
+	// rows is by audience, and noSlot for one that has no lanes of its own.
 	rows [schema.ServerOnly]slot
 }
 
@@ -56,6 +64,13 @@ func NewHistory(f *Format) *History {
 	for t := range h.tables {
 		table := &h.tables[t]
 		table.tableFormat = &f.tables[t]
+		table.axes, table.audiences = table.Axes(), []schema.Audience{schema.Everyone}
+		if table.public < table.team {
+			table.audiences = append(table.audiences, schema.Team)
+		}
+		if table.team < len(table.coded) {
+			table.audiences = append(table.audiences, schema.OwnerOnly)
+		}
 		if table.public < len(table.Lanes) {
 			table.masked = make([]int32, len(table.Lanes))
 		}
@@ -81,27 +96,33 @@ func (t *tableHistory) expire(through ident.Tick) {
 }
 
 func (t *tableHistory) publish(tick ident.Tick, rows *state.Rows) {
-	old, next := t.entities, t.spare[:0]
+	next, stamps, old, lastStamp := t.spare[:0], t.spareStamps[:0], 0, t.lastStamp
 	for i, id := range rows.IDs {
-		for ; len(old) > 0 && old[0].id.Less(id); old = old[1:] {
-			t.retire(tick, old[0].rows[:]...)
+		for ; old < len(t.entities) && t.entities[old].id.Less(id); old++ {
+			t.retire(tick, t.entities[old].rows[:]...)
 		}
-		e := published{id: id, rows: [...]slot{noSlot, noSlot}}
-		if len(old) > 0 && old[0].id == id {
-			e, old = old[0], old[1:]
+		e, stamp := published{id: id, rows: [...]slot{noSlot, noSlot, noSlot}}, uint64(0)
+		if old < len(t.entities) && t.entities[old].id == id {
+			e, stamp, old = t.entities[old], t.stamps[old], old+1
 		}
-		row := rows.Row(i)
-		e.owner = t.Owner(row)
-		t.update(tick, &e, row, schema.Everyone)
-		if t.public < len(t.coded) {
-			t.update(tick, &e, row, schema.OwnerOnly)
+		row, before := rows.Row(i), e
+		e.owner, e.group = t.Owner(row), t.Group(row)
+		for _, audience := range t.audiences {
+			t.update(tick, &e, row, audience)
 		}
-		next = append(next, e)
+		if e != before {
+			t.lastStamp++
+			stamp = t.lastStamp
+		}
+		next, stamps = append(next, e), append(stamps, stamp)
 	}
-	for i := range old {
-		t.retire(tick, old[i].rows[:]...)
+	for ; old < len(t.entities); old++ {
+		t.retire(tick, t.entities[old].rows[:]...)
 	}
-	t.entities, t.spare = next, t.entities
+	if t.lastStamp != lastStamp || len(next) != len(t.entities) {
+		t.changedAt = tick
+	}
+	t.entities, t.spare, t.stamps, t.spareStamps = next, t.entities, stamps, t.stamps
 }
 
 func (t *tableHistory) update(tick ident.Tick, e *published, row []int32, audience schema.Audience) {
@@ -142,10 +163,11 @@ func (t *tableHistory) row(s slot) []int32 {
 // holds reports whether s still has the row that it had at tick.
 func (t *tableHistory) holds(s slot, tick ident.Tick) bool { return t.since[s] <= tick }
 
-// seenBy returns the row of e that viewer is sent.
-func (t *tableHistory) seenBy(e *published, viewer ident.Player) slot {
-	if own := e.rows[schema.OwnerOnly]; own != noSlot && e.owner == viewer {
-		return own
+// seenBy returns the row of e that a player is sent.
+func (e *published) seenBy(scope *state.Scope) slot {
+	audience := scope.Audience(e.owner, e.group)
+	for e.rows[audience] == noSlot {
+		audience--
 	}
-	return e.rows[schema.Everyone]
+	return e.rows[audience]
 }

@@ -216,11 +216,13 @@ func TestExportSaysHowOldTheNewsIs(t *testing.T) {
 	s := newSession(t, testSchema, 1)
 	s.run(10, nil)
 	s.published, s.packets, s.limit = nil, 1, 100
-	for i := range 100 {
-		put(s.world, entityID(shots, 0, i), 0, 0, s.random.Int32())
+	scramble := func(f *state.Frame, _ ident.Tick) {
+		for i := range 100 {
+			put(f, entityID(shots, 0, i), 0, 0, s.random.Int32())
+		}
 	}
 	for _, c := range []struct{ reach, age ident.Tick }{{5, 2}, {1, 1}} {
-		s.run(3, nil)
+		s.run(3, scramble)
 		if s.decoder.Export(&s.confirmed, c.reach); s.confirmed.FreshSince != s.tick-c.age {
 			t.Errorf("reach %d: fresh since %d at tick %d", c.reach, s.confirmed.FreshSince, s.tick)
 		}
@@ -237,7 +239,7 @@ func TestWidestRowFitsAPacket(t *testing.T) {
 		wide.Tables[0].Kind = schema.Players
 		wide.Tables[tables-1].Lanes = slices.Repeat([]schema.Lane{lane}, rowBits/int(lane.Bits))
 		s := newSession(t, wide, 1)
-		s.learner, s.tick = NewLearner(s.format), 1<<36
+		s.learner, s.tick, s.packets = NewLearner(s.format), 1<<36, 16
 		ids := make([]ident.ID, 3)
 		for i := range ids {
 			ids[i] = entityID(tables-1, ident.Tick(i)<<33, ident.MaxCount)

@@ -107,7 +107,7 @@ func (s *steady) encode() {
 	s.spawn(s.world, s.tick)
 	s.world.Tables[ships].Values[ammoLane] ^= 1
 	s.history.Publish(s.tick, s.world)
-	s.encoder.Begin()
+	s.encoder.Begin(&s.scope)
 	s.packet = s.encoder.Next(s.packet[:0], s.seq, fullPacket, s.learner)
 }
 

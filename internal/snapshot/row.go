@@ -43,17 +43,39 @@ type situation struct {
 // codeRow codes the lanes of row that viewer is sent. When decoding, row must be zero.
 func (t *tableFormat) codeRow(c *entropy.Coder, m *Model, s *situation, row []int32, viewer ident.Player) {
 	t.codeLanes(c, m, s, row, 0, t.public)
-	if t.public < len(t.coded) && t.Owner(row) == viewer {
-		t.codeLanes(c, m, s, row, t.public, len(t.coded))
+	if end := t.codeAudience(c, s, row, viewer); end > t.public {
+		t.codeLanes(c, m, s, row, t.public, end)
 	}
 }
 
+// codeAudience returns how many of the coded lanes a row has, once its public
+// ones are known. A client is not told its groups, only whether team lanes follow.
+func (t *tableFormat) codeAudience(c *entropy.Coder, s *situation, row []int32, viewer ident.Player) int {
+	if t.public == len(t.coded) || t.Owner(row) == viewer {
+		return len(t.coded)
+	}
+	if t.team == t.public {
+		return t.public
+	}
+	had := s != nil && s.count > 0 && t.hasTeamLanes(s.rows[0])
+	if c.Use(t.groups+listGroups, teamVariant); c.Rare(t.hasTeamLanes(row) != had) != had {
+		return t.team
+	}
+	return t.public
+}
+
+func (t *tableFormat) hasTeamLanes(row []int32) bool {
+	return slices.ContainsFunc(t.coded[t.public:t.team], func(lane codedLane) bool { return row[lane.at] != 0 })
+}
+
 func (t *tableFormat) codeRawRow(c *entropy.Coder, row []int32, viewer ident.Player) {
-	for i := range t.coded {
-		if i == t.public && t.Owner(row) != viewer {
-			return
-		}
-		lane := &t.coded[i]
+	codeRawLanes(c, t.coded[:t.public], row)
+	codeRawLanes(c, t.coded[t.public:t.codeAudience(c, nil, row, viewer)], row)
+}
+
+func codeRawLanes(c *entropy.Coder, lanes []codedLane, row []int32) {
+	for i := range lanes {
+		lane := &lanes[i]
 		if v := int32(c.Raw(uint32(row[lane.at]-lane.Min), uint(lane.Bits))) + lane.Min; c.Decoding() {
 			row[lane.at] = v
 		}

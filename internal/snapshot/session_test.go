@@ -63,6 +63,7 @@ type session struct {
 	decoder *Decoder
 
 	world     *state.Frame
+	scope     state.Scope
 	tick      ident.Tick
 	published map[ident.Tick]*state.Frame
 	confirmed Confirmed
@@ -87,7 +88,7 @@ func newSession(t testing.TB, s *schema.Schema, seed uint64) *session {
 		TB: t, random: rand.New(rand.NewPCG(seed, 2)), format: format, history: history,
 		encoder: NewEncoder(history, viewer), decoder: NewDecoder(format, viewer),
 		world: state.NewFrame(s), published: map[ident.Tick]*state.Frame{},
-		limit: fullPacket, packets: 4,
+		scope: state.Scope{Player: viewer}, limit: fullPacket, packets: 4,
 	}
 }
 
@@ -114,7 +115,8 @@ func (s *session) serve() {
 		s.models.send(s.random, s.tick, datagram{data: s.learner.Model().Bytes()})
 	}
 	s.sent = nil
-	for s.encoder.Begin(); len(s.sent) < s.packets && s.encoder.Pending(); {
+	s.encoder.Begin(&s.scope)
+	for s.encoder.Limit(s.packets*s.limit*3/4, &s.scope); len(s.sent) < 2*s.packets && s.encoder.Pending(); {
 		packet := s.next()
 		s.sent = append(s.sent, packet)
 		s.down.send(s.random, s.tick, datagram{seq: s.seq, data: packet})
@@ -216,7 +218,7 @@ func (s *session) check() {
 
 func (s *session) difference() string {
 	s.decoder.Export(&s.confirmed, 0)
-	return state.Difference(s.format.schema, s.confirmed.Frame, s.world, viewer)
+	return state.Difference(s.format.schema, s.confirmed.Frame, s.world, &s.scope)
 }
 
 func (s *session) wantAgreement() {
@@ -238,7 +240,7 @@ func (s *session) heal() {
 func (s *session) snapshot() datagram {
 	s.tick++
 	s.publish()
-	s.encoder.Begin()
+	s.encoder.Begin(&s.scope)
 	data := s.next()
 	return datagram{seq: s.seq, data: data}
 }
@@ -260,8 +262,8 @@ func (s *session) mustDeliver(packets ...datagram) {
 }
 
 func (s *session) trackedCount() (count int) {
-	for _, entities := range s.encoder.tracker.tables {
-		count += len(entities)
+	for _, list := range s.encoder.tracker.tables {
+		count += len(list.entries)
 	}
 	return count
 }

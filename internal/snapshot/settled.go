@@ -6,8 +6,9 @@ import "github.com/tickahead/tickahead/internal/ident"
 // every entity that was born by then, in a state no older or still current, and
 // every removal of one. Call it after Begin.
 func (e *Encoder) Settled(since ident.Tick) bool {
-	for _, entities := range e.tracker.tables {
-		for _, entity := range entities {
+	for _, list := range e.tracker.tables {
+		for _, at := range list.active {
+			entity := list.entries[at]
 			if entity.id.Birth > since {
 				break
 			}

@@ -1,7 +1,7 @@
 package snapshot
 
 import (
-	"math"
+	"github.com/tickahead/tickahead/internal/state"
 
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/queue"
@@ -9,8 +9,8 @@ import (
 
 // tracker knows what one client has been sent, and what of that it has acknowledged.
 type tracker struct {
-	tables [][]*tracked // each in ID order
-	spare  []*tracked
+	tables []trackedTable
+	groups []uint32 // the player's, at the last refresh
 	pool   []*tracked
 
 	packets queue.Of[sentPacket] // from the oldest that is unresolved
@@ -19,8 +19,27 @@ type tracker struct {
 	stage     uint64 // the newest acknowledged packet
 	stageTick ident.Tick
 	late      uint32
+	// Counts of packets: all, those up to the stage, and those acknowledged.
+	sent, throughStage, arrived int64
 
 	departed int // the entities that are gone, and that the client may still hold
+}
+
+// trackedTable is the entities of one table that are in sight, or that the client may still hold.
+type trackedTable struct {
+	entries, spare []entry // in ID order
+	// active lists the entries that are not idle.
+	active []int32
+	// visible and tick are those of the last refresh.
+	visible state.Visible
+	tick    ident.Tick
+}
+
+// entry is kept small, since it is all that is looked at of an idle entity: one
+// that the client has, that has not changed, and that is not the player's own.
+type entry struct {
+	*tracked
+	idleStamp uint64 // its stamp in history, or 0 if it is not idle
 }
 
 // tracked is one entity as one client knows it.
@@ -30,9 +49,11 @@ type tracked struct {
 	sent  sentState           // the latest
 	// sameSince is the first packet of the unbroken series that said what sent does.
 	sameSince uint64
+	// credit is the priority that it has built up since it was last sent.
+	credit int64
 
 	// For the snapshot being written:
-	now    slot // noSlot if the entity is gone
+	now    slot // noSlot if the entity is gone, or out of sight
 	dirty  bool // the client may hold something other than now
 	own    bool
 	picked bool // it is in the packet being written
@@ -53,6 +74,7 @@ func (e *tracked) member() bool { return e.acked[0].alive() }
 type sentPacket struct {
 	seq     uint64
 	tick    ident.Tick
+	ordinal int64 // among the packets with a snapshot
 	records int
 	acked   bool
 }
@@ -70,77 +92,10 @@ func (k *tracker) oldestUnresolved(otherwise uint64) uint64 {
 	return k.packets.At(0).seq
 }
 
-// refresh brings the lists up to the published world.
-func (k *tracker) refresh(h *History, viewer ident.Player) {
-	k.departed = 0
-	for t := range h.tables {
-		k.refreshTable(&h.tables[t], viewer)
-	}
-}
-
-// wants reports whether a snapshot should speak for the entity.
-func (k *tracker) wants(e *tracked) bool {
-	return e.member() || e.dirty && (e.sent.seq != 0 || k.departed <= maxDeparted)
-}
-
-func (k *tracker) refreshTable(t *tableHistory, viewer ident.Player) {
-	old, next := k.tables[t.index], k.spare[:0]
-	for i := range t.entities {
-		current := &t.entities[i]
-		for ; len(old) > 0 && old[0].id.Less(current.id); old = old[1:] {
-			next = k.appendGone(next, old[0])
-		}
-		var e *tracked
-		if len(old) > 0 && old[0].id == current.id {
-			e, old = old[0], old[1:]
-		} else {
-			e = k.newTracked(current.id)
-		}
-		e.now, e.own = t.seenBy(current, viewer), current.owner == viewer
-		e.dirty = !e.sent.alive() || e.sent.row != e.now || !t.holds(e.now, e.sent.tick) || e.acked[0].seq < e.sameSince
-		next = append(next, e)
-	}
-	for _, e := range old {
-		next = k.appendGone(next, e)
-	}
-	k.tables[t.index] = append(k.tables[t.index][:0], next...)
-	k.spare = next
-}
-
-// appendGone keeps an entity that has left the world until the client cannot
-// hold it, and no packet that mentions it can be acknowledged any more.
-func (k *tracker) appendGone(list []*tracked, e *tracked) []*tracked {
-	lastAlive := e.sent.seq // or a later packet
-	if e.sent.seq != 0 && !e.sent.alive() {
-		lastAlive = e.sameSince - 1
-	}
-	oldest := k.oldestUnresolved(math.MaxUint64)
-	e.now, e.dirty = noSlot, e.member() || lastAlive >= oldest && lastAlive > e.acked[0].seq
-	if e.dirty {
-		k.departed++
-	} else if e.sent.seq < oldest {
-		k.pool = append(k.pool, e)
-		return list
-	}
-	return append(list, e)
-}
-
-func (k *tracker) newTracked(id ident.ID) *tracked {
-	if len(k.pool) == 0 {
-		slab := make([]tracked, 16)
-		for i := range slab {
-			k.pool = append(k.pool, &slab[i])
-		}
-	}
-	e := k.pool[len(k.pool)-1]
-	k.pool = k.pool[:len(k.pool)-1]
-	*e = tracked{id: id}
-	return e
-}
-
 // send records that a packet spoke for the entities.
 func (k *tracker) send(h *History, seq uint64, entities []*tracked) {
-	packet := sentPacket{seq: seq, tick: h.tick}
+	k.sent++
+	packet := sentPacket{seq: seq, tick: h.tick, ordinal: k.sent}
 	for _, e := range entities {
 		if !e.dirty {
 			continue
@@ -148,7 +103,7 @@ func (k *tracker) send(h *History, seq uint64, entities []*tracked) {
 		if e.sent.seq == 0 || e.sent.row != e.now || e.now != noSlot && !h.tables[e.id.Table()].holds(e.now, e.sent.tick) {
 			e.sameSince = seq
 		}
-		e.sent = sentState{seq, h.tick, e.now}
+		e.sent, e.credit = sentState{seq, h.tick, e.now}, 0
 		k.records.Push(sentRecord{e, e.now})
 		packet.records++
 	}
@@ -181,8 +136,9 @@ func (k *tracker) acknowledge(a *Ack) {
 
 func (k *tracker) fold(packet *sentPacket, firstRecord int) {
 	packet.acked = true
+	k.arrived++
 	if packet.seq > k.stage {
-		k.stage, k.stageTick, k.late = packet.seq, packet.tick, 0
+		k.stage, k.stageTick, k.late, k.throughStage = packet.seq, packet.tick, 0, packet.ordinal
 	}
 	for i := range packet.records {
 		record := k.records.At(firstRecord + i)

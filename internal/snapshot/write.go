@@ -16,8 +16,20 @@ type packetWriter struct {
 	head    header
 	learner *Learner
 
-	table     *tableHistory
-	situation situation
+	table       *tableHistory
+	list        *trackedTable
+	situation   situation
+	stretch     stretch
+	afterChange bool
+	// counted is the bits that have gone into the running costs. Those that name
+	// a row, or pass over others on the way to it, are part of its cost.
+	counted int
+}
+
+// stretch is members in a row that are all unchanged, or all deferred.
+type stretch struct {
+	fate        fate
+	from, count int
 }
 
 func (e *Encoder) write(dst []byte, seq uint64, head header, learner *Learner) []byte {
@@ -32,63 +44,93 @@ func (e *Encoder) write(dst []byte, seq uint64, head header, learner *Learner) [
 	if head.raw {
 		c.SetModel(e.history.format.blank.odds)
 	}
-	for t, entities := range e.tracker.tables {
-		w.table, w.situation = &e.history.tables[t], situation{tick: head.tick}
-		if w.table.codeFlag(c, touchedVariant, slices.ContainsFunc(entities, func(e *tracked) bool { return e.picked })) {
-			w.writeMembers(entities)
-			w.writeOthers(entities)
+	for t := range e.tracker.tables {
+		w.table, w.list, w.situation = &e.history.tables[t], &e.tracker.tables[t], situation{tick: head.tick}
+		hasIdle := len(w.list.active) < len(w.list.entries)
+		touched := head.lead && hasIdle || slices.ContainsFunc(w.list.active, func(at int32) bool { return w.list.entries[at].picked })
+		if w.table.codeFlag(c, touchedVariant, touched) {
+			w.writeMembers()
+			w.writeOthers()
 		}
 	}
 	return c.Finish()
 }
 
-func (w *packetWriter) writeMembers(entities []*tracked) {
-	afterChange, noRunBefore := false, 0
-	for i := 0; i < len(entities); i++ {
-		e := entities[i]
+// writeMembers speaks for the picked members. The idle ones before an active one
+// go with it, and those after the last go in the lead packet, so each has its turn.
+func (w *packetWriter) writeMembers() {
+	w.afterChange, w.counted = false, w.coder.BitCount()
+	from, strangers := 0, 0 // the idle ones start at from, among that many that are not members
+	for _, at := range w.list.active {
+		e := w.list.entries[at].tracked
+		if !e.member() {
+			strangers++
+			continue
+		}
+		if idle := int(at) - from - strangers; e.picked && e.dirty {
+			w.extend(unchangedRun, from, idle)
+			w.endStretch()
+			w.writeChange(e)
+		} else if e.picked {
+			w.extend(unchangedRun, from, idle+1)
+		} else {
+			w.extend(deferredRun, from, idle+1)
+		}
+		from, strangers = int(at)+1, 0
+	}
+	if idle := len(w.list.entries) - from - strangers; w.head.lead {
+		w.extend(unchangedRun, from, idle)
+	} else {
+		w.extend(deferredRun, from, idle)
+	}
+	w.endStretch()
+}
+
+// extend adds count members, from an entry on, to the stretch that is yet to be written.
+func (w *packetWriter) extend(f fate, from, count int) {
+	if count > 0 && w.stretch.fate != f {
+		w.endStretch()
+	}
+	if w.stretch.count == 0 {
+		w.stretch = stretch{f, from, 0}
+	}
+	w.stretch.count += count
+}
+
+func (w *packetWriter) endStretch() {
+	s := &w.stretch
+	for ; s.count > 0; s.from++ {
+		e := w.list.entries[s.from].tracked
 		if !e.member() {
 			continue
 		}
-		f, run := changed, 1
-		switch {
-		case !e.picked:
-			f = deferredRun
-			run, i = runFrom(entities, i, func(e *tracked) bool { return !e.picked })
-		case e.now == noSlot:
-			f = removed
-		case !e.dirty:
-			f = unchanged
-			if i >= noRunBefore {
-				length, last := runFrom(entities, i, func(e *tracked) bool { return e.picked && !e.dirty })
-				if noRunBefore = last + 1; length >= minUnchangedRun {
-					f, run, i = unchangedRun, length, last
-				}
-			}
+		f, run := s.fate, s.count
+		if f == unchangedRun && run < minUnchangedRun {
+			f, run = unchanged, 1
 		}
-		held := w.findBases(e)
-		w.table.codeStatus(&w.coder, &w.situation.bases, w.tracker.stageTick, afterChange, f, run)
-		if afterChange = f == changed; !afterChange {
-			continue
-		}
-		if w.head.tick-e.acked[0].tick > w.history.format.historyTicks && w.table.codeFlag(&w.coder, fromZeroVariant, !held) {
-			w.situation.count = 0
-		}
-		w.writeRow(e, 0)
+		w.writeStatus(e, f, run)
+		s.count -= run
 	}
 }
 
-// runFrom returns how many members in a row from first on are alike, and the index of the last.
-func runFrom(entities []*tracked, first int, alike func(*tracked) bool) (length, last int) {
-	for i := first; i < len(entities); i++ {
-		if !entities[i].member() {
-			continue
-		}
-		if !alike(entities[i]) {
-			break
-		}
-		length, last = length+1, i
+// writeStatus reports whether history still holds the entity's newest base.
+func (w *packetWriter) writeStatus(e *tracked, f fate, run int) (held bool) {
+	held = w.findBases(e)
+	w.table.codeStatus(&w.coder, &w.situation.bases, w.tracker.stageTick, w.afterChange, f, run)
+	w.afterChange = f == changed
+	return held
+}
+
+func (w *packetWriter) writeChange(e *tracked) {
+	if e.now == noSlot {
+		w.writeStatus(e, removed, 1)
+		return
 	}
-	return length, last
+	held := w.writeStatus(e, changed, 1)
+	if w.head.tick-e.acked[0].tick > w.history.format.historyTicks && w.table.codeFlag(&w.coder, fromZeroVariant, !held) {
+		w.situation.count = 0
+	}
+	w.writeRow(e)
 }
 
 // findBases sets the situation's bases, and reports whether history still holds the newest.
@@ -105,27 +147,27 @@ func (w *packetWriter) findBases(e *tracked) (held bool) {
 	return w.table.holds(e.acked[0].row, e.acked[0].tick)
 }
 
-func (w *packetWriter) writeOthers(entities []*tracked) {
+func (w *packetWriter) writeOthers() {
 	var list others
 	w.situation.count = 0
-	for _, e := range entities {
+	for _, at := range w.list.active {
+		e := w.list.entries[at].tracked
 		if !e.picked || e.member() {
 			continue
 		}
-		before, f := w.coder.BitCount(), changed
+		f := changed
 		if e.now == noSlot {
 			f = removed
 		}
 		w.table.codeMore(&w.coder, &list, true)
 		if w.table.codeOther(&w.coder, &list, w.head.tick, e.id, f); f == changed {
-			w.writeRow(e, w.coder.BitCount()-before)
+			w.writeRow(e)
 		}
 	}
 	w.table.codeMore(&w.coder, &list, false)
 }
 
-// writeRow codes the entity's row. spent is the bits that naming it has taken.
-func (w *packetWriter) writeRow(e *tracked, spent int) {
+func (w *packetWriter) writeRow(e *tracked) {
 	c, s, row := &w.coder, &w.situation, w.table.row(e.now)
 	if w.head.raw {
 		w.table.codeRawRow(c, row, w.viewer)
@@ -133,7 +175,7 @@ func (w *packetWriter) writeRow(e *tracked, spent int) {
 	}
 	s.id = e.id
 	// Rows are learned from samples instead, so that each predictor can be tried.
-	tally, before := c.SetTally(nil), c.BitCount()
+	tally := c.SetTally(nil)
 	w.table.codeRow(c, w.model, s, row, w.viewer)
 	c.SetTally(tally)
 	if w.learner != nil {
@@ -145,5 +187,6 @@ func (w *packetWriter) writeRow(e *tracked, spent int) {
 	if !e.member() {
 		cost = &w.costs[w.table.index][1]
 	}
-	*cost = max(costScale/2, *cost+((c.BitCount()-before+spent)*costScale-*cost)/16)
+	*cost = max(costScale/2, *cost+((c.BitCount()-w.counted)*costScale-*cost)/16)
+	w.counted = c.BitCount()
 }

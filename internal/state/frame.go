@@ -3,7 +3,6 @@
 package state
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/tickahead/tickahead/internal/ident"
@@ -33,6 +32,10 @@ func NewFrame(s *schema.Schema) *Frame {
 			for i := range table.Capacity {
 				rows.IDs = append(rows.IDs, schema.FixedID(t, i))
 			}
+		} else {
+			// A ring has many frames, and each would otherwise find its size by itself.
+			rows.Resize(min(32, table.Capacity, 512/max(1, rows.Width)))
+			rows.Reset()
 		}
 	}
 	return f
@@ -87,35 +90,4 @@ func (f *Frame) Equal(other *Frame) bool {
 		}
 	}
 	return true
-}
-
-// Mask zeroes the lanes of row that are meant for a narrower audience.
-func Mask(row []int32, lanes []schema.Lane, audience schema.Audience) {
-	for i := range lanes {
-		if lanes[i].Audience > audience {
-			row[i] = 0
-		}
-	}
-}
-
-// Difference names the first way in which got is not what viewer should see of
-// the server's world. It is empty if there is none.
-func Difference(s *schema.Schema, got, server *Frame, viewer ident.Player) string {
-	for t := range s.Tables {
-		table, have, want := &s.Tables[t], &got.Tables[t], &server.Tables[t]
-		if !slices.Equal(have.IDs, want.IDs) {
-			return fmt.Sprintf("%s: the client has %d entities and the server %d, and they are not the same ones",
-				table.Name, len(have.IDs), len(want.IDs))
-		}
-		for i := range want.IDs {
-			row, audience := slices.Clone(want.Row(i)), schema.Everyone
-			if table.Owner(row) == viewer {
-				audience = schema.OwnerOnly
-			}
-			if Mask(row, table.Lanes, audience); !slices.Equal(have.Row(i), row) {
-				return fmt.Sprintf("%s, row %d: the client has %v and the server %v", table.Name, i, have.Row(i), row)
-			}
-		}
-	}
-	return ""
 }

@@ -32,7 +32,7 @@ func TestDifferenceAllowsOnlyWhatIsMasked(t *testing.T) {
 		{7, frame(2, 7, 8, 0), false},
 		{7, NewFrame(s), false},
 	} {
-		if diff := Difference(s, c.got, server, c.viewer); strings.HasPrefix(diff, "ships") == c.agrees {
+		if diff := Difference(s, c.got, server, &Scope{Player: c.viewer}); strings.HasPrefix(diff, "ships") == c.agrees {
 			t.Errorf("case %d: %q", i, diff)
 		}
 	}

@@ -1,8 +1,6 @@
 package step
 
 import (
-	"slices"
-
 	"github.com/tickahead/tickahead/internal/ident"
 )
 
@@ -13,7 +11,7 @@ const MaxEvents = 16384
 type Events struct {
 	List    []Emitted
 	values  []int32
-	players []ident.Player
+	targets []Target
 }
 
 // Emitted is one event.
@@ -27,14 +25,37 @@ type Emitted struct {
 }
 
 // Reset empties the list and keeps its memory.
-func (e *Events) Reset() { e.List, e.values, e.players = e.List[:0], e.values[:0], e.players[:0] }
+func (e *Events) Reset() { e.List, e.values, e.targets = e.List[:0], e.values[:0], e.targets[:0] }
 
 // Row returns the value of one of the events.
 func (e *Events) Row(event *Emitted) []int32 { return e.values[event.row[0]:event.row[1]] }
 
-// Reaches reports whether p is in the audience of one of the events.
-func (e *Events) Reaches(event *Emitted, p ident.Player) bool {
-	return event.everyone || slices.Contains(e.players[event.to[0]:event.to[1]], p)
+// Target is one part of an event's audience. At most one of its fields is set.
+type Target struct {
+	Player ident.Player
+	Group  uint32
+	Entity ident.ID // for whoever sees it
+}
+
+// Listener is who a player is, beyond its ID.
+type Listener interface {
+	InGroup(group uint32) bool
+	Saw(entity ident.ID) bool
+}
+
+// Reaches reports whether p is in the audience of one of the events, if p sees
+// everything and is in no group. That is all that a client can tell.
+func (e *Events) Reaches(event *Emitted, p ident.Player) bool { return e.ReachesAs(event, p, nil) }
+
+// ReachesAs is Reaches for a player whose sight is known, unless l is nil.
+func (e *Events) ReachesAs(event *Emitted, p ident.Player, l Listener) bool {
+	for _, target := range e.targets[event.to[0]:event.to[1]] {
+		if target.Player == p || target.Group != 0 && l != nil && l.InGroup(target.Group) ||
+			target.Entity != (ident.ID{}) && (l == nil || l.Saw(target.Entity)) {
+			return true
+		}
+	}
+	return event.everyone
 }
 
 // Emit adds an event for nobody yet, and reports whether there was a place for it.
@@ -45,7 +66,7 @@ func Emit[E any](c *Context, d Declaration, value E, source uint32) bool {
 		return false
 	}
 	*(*E)(c.Codec.Scratch(index)) = value
-	start, to := len(events.values), len(events.players)
+	start, to := len(events.values), len(events.targets)
 	events.values = c.Codec.AppendRow(events.values, index)
 	events.List = append(events.List, Emitted{Kind: index, Source: source, row: [2]int{start, len(events.values)}, to: [2]int{to, to}})
 	return true
@@ -54,9 +75,9 @@ func Emit[E any](c *Context, d Declaration, value E, source uint32) bool {
 // AddressAll makes the last event everyone's.
 func (e *Events) AddressAll() { e.List[len(e.List)-1].everyone = true }
 
-// Address adds p to the audience of the last event.
-func (e *Events) Address(p ident.Player) {
-	e.players = append(e.players, p)
+// Address adds to the audience of the last event.
+func (e *Events) Address(target Target) {
+	e.targets = append(e.targets, target)
 	e.List[len(e.List)-1].to[1]++
 }
 

@@ -17,6 +17,7 @@ type Store struct {
 	live    int
 	adds    int // since the last Sweep
 	refused int
+	owners  ownerIndex
 	free    []unsafe.Pointer
 	refill  func(free []unsafe.Pointer) []unsafe.Pointer
 	wipe    func(row unsafe.Pointer)
@@ -187,7 +188,7 @@ func (s *Store) Sweep() (entries []Entry, refused int) {
 		}
 		s.entries, s.adds = kept, 0
 	}
-	refused, s.refused = s.refused, 0
+	refused, s.refused, s.owners.built = s.refused, 0, false
 	return s.entries, refused
 }
 

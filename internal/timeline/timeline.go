@@ -26,6 +26,8 @@ type Config struct {
 	Budget float64
 	// LagCompensation is how far back Tick.SeenBy goes.
 	LagCompensation time.Duration
+	// Stepped, if set, is called with each new tick's world, before any tick becomes final.
+	Stepped func(*bind.World)
 	// Final is given the events of each tick as it becomes final. They are valid during the call.
 	Final func(ident.Tick, *step.Events)
 }
@@ -43,6 +45,7 @@ type Timeline struct {
 	codec     *bind.Codec
 	frames    *state.Ring // from as far back as a step after the last final tick can see
 	final     ident.Tick
+	onStepped func(*bind.World)
 	onFinal   func(ident.Tick, *step.Events)
 	events    []step.Events // a ring, for the ticks that are not final
 	orders    orders        // the server's
@@ -82,6 +85,7 @@ func New(game *bind.Game, config Config) (*Timeline, error) {
 		game:       game,
 		codec:      game.NewCodec(),
 		onFinal:    config.Final,
+		onStepped:  config.Stepped,
 	}
 	t.events = make([]step.Events, t.window+1)
 	t.hindsight = newHindsight(t, config)
@@ -173,7 +177,9 @@ func (t *Timeline) Step() {
 		t.stats.RewoundTicks += int64(now - earliest + 1)
 	}
 	t.count(t.stepNext())
-	t.stats.Ticks++
+	if t.stats.Ticks++; t.onStepped != nil {
+		t.onStepped(t.world)
+	}
 	t.finalize()
 }
 

@@ -78,6 +78,14 @@ func (r *Reader) Fail() { r.failed = true }
 // Rest returns the bytes after the one being read.
 func (r *Reader) Rest() []byte { return r.buf[(r.at+7)/8:] }
 
+// CutTail takes the last n bytes away from what is left to read, and returns them.
+func (r *Reader) CutTail(n int) (tail []byte) {
+	if r.failed = r.failed || n > len(r.Rest()); !r.failed {
+		r.buf, tail = r.buf[:len(r.buf)-n], r.buf[len(r.buf)-n:]
+	}
+	return tail
+}
+
 // Bits reads n bits.
 func (r *Reader) Bits(n uint) (v uint64) {
 	if r.failed || r.at+n > uint(len(r.buf))*8 {

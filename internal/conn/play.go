@@ -1,0 +1,105 @@
+package conn
+
+import (
+	"time"
+
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/pace"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/secure"
+	"github.com/tickahead/tickahead/internal/wire"
+)
+
+// After its ack, a play packet has a bit for whether either of these follows:
+//
+//	number  the largest packet received since the last such receipt, or 0
+//	number  the length of a rider, or 0
+//
+// A rider is a packet of the protocol's own channel, at the very end. It spares
+// events, commands and their acks a packet of their own.
+const (
+	receiptOrder, riderOrder = 10, 5
+	// maxRider leaves half of the smallest packet to the snapshot.
+	maxRider = 256
+)
+
+// Play is a packet of the play lane, read up to the end of the connection's own part.
+type Play struct {
+	Body   wire.Reader
+	Number uint64 // zero if the packet was on the control lane
+	// Newest is false for a packet that another has overtaken.
+	Newest bool
+	// Control says that it had something for NextBytes, HasMail, Ending or Flush.
+	Control bool
+	// Acked is the newest of our packets that the peer had, or 0.
+	Acked uint64
+	// PingShifted says that the round trip has just moved to a new level.
+	PingShifted bool
+
+	sample pace.Sample
+	timed  bool
+}
+
+// Ride makes the protocol's own messages wait for the next play packet from now
+// on. peerGap is the usual time between the peer's.
+func (c *Conn) Ride(peerGap time.Duration) { c.riding, c.peerGap = true, peerGap }
+
+// BeginPlay starts a play packet, and returns the number that it will have. Only
+// one that is sure to keep within Room may take a rider. Give the writer's bytes,
+// with anything appended, to SendPlay.
+func (c *Conn) BeginPlay(now clock.Instant, takesRider bool) (w wire.Writer, number uint64) {
+	if c.rider, c.longFrame = c.rider[:0], c.longFrame[:0]; c.riding && takesRider {
+		frame, account, due := c.nextFrame(append(c.longFrame, frameOwn), now, c.own, ownSources)
+		if c.riderAccount = account; due && len(frame) <= maxRider {
+			c.rider = append(c.rider, frame[1:]...)
+		} else if due {
+			c.longFrame = frame
+		}
+	}
+	w = wire.NewWriter(c.body[:0])
+	c.acks.write(now, &w)
+	if receipt := c.sizer.Receipt(); w.Bool(receipt != 0 || len(c.rider) > 0) {
+		w.Uint(uint64(receipt), receiptOrder)
+		w.Uint(uint64(len(c.rider)), riderOrder)
+	}
+	return w, c.session.Sent(secure.Play) + 1
+}
+
+// Room returns how long the body of the packet that was begun may be.
+func (c *Conn) Room() int { return c.sizer.Limit() - secure.MaxOverhead - len(c.rider) }
+
+// SendPlay sends a body, and returns the bytes that it took on the wire.
+func (c *Conn) SendPlay(now clock.Instant, body []byte) int {
+	size := c.send(now, c.path, secure.Play, append(body, c.rider...), c.acks.acked)
+	c.sizer.Sent(now, size-c.path.headerBytes())
+	if c.spend(pace.Snapshots, size-len(c.rider)); len(c.rider) > 0 {
+		c.spend(c.riderAccount, len(c.rider))
+	}
+	c.acks.sent(now, c.session.Sent(secure.Play), c.sentBytes)
+	if len(c.longFrame) > 0 {
+		// If the cap refuses it, it counts as lost.
+		if c.MaySend() {
+			c.sendControl(now, c.path, c.longFrame, c.riderAccount)
+		}
+		c.flush(now, frameOwn, c.own, ownSources)
+	}
+	return size
+}
+
+func (c *Conn) receivePlay(now clock.Instant, number uint64, body []byte) (Play, protocol.Drop) {
+	c.meter.countPlay(now, number)
+	play := Play{Body: wire.NewReader(body), Number: number}
+	r := &play.Body
+	var rider []byte
+	if c.acks.read(now, &play, c.session.Sent(secure.Play)); r.Bool() {
+		c.sizer.Confirmed(int(r.Uint(receiptOrder, protocol.MaxPacket)))
+		rider = r.CutTail(int(r.Uint(riderOrder, maxRider)))
+	}
+	if play.Control = len(rider) > 0; r.Failed() || play.Control && c.own.Receive(now, rider, c.channelPath(c.own)) != nil {
+		return Play{}, protocol.Malformed
+	}
+	return play, protocol.Taken
+}
+
+// Patience returns how much longer than a keep-alive the peer may rightly be silent for.
+func (c *Conn) Patience() time.Duration { return max(0, c.peerGap-protocol.KeepAlive) }

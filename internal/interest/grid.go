@@ -1,0 +1,158 @@
+package interest
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/state"
+)
+
+// grid finds the entities near a point. It is flat, lies along the two axes on
+// which they are most spread out, and repeats without end, so that a world of
+// any size or shape needs no more cells than it has entities.
+type grid struct {
+	points []schema.Point // by place
+	spans  []span         // the places that have a point
+	count  int
+
+	built  bool
+	across [2]int  // the axes
+	scale  float64 // cells to a unit
+	shift  uint    // a side has 1<<shift cells
+	starts []int32 // by cell, row after row: where its places start in sorted
+	sorted []int32
+	cells  []int32 // by place
+
+	// The cell's size follows the geometric mean of the last tick's radii.
+	exponents, queries int
+}
+
+type span struct{ first, end int32 }
+
+// maxCell keeps the conversion of any coordinate to a cell defined.
+const maxCell = 1 << 40
+
+func (g *grid) reset() { g.spans, g.count, g.built = g.spans[:0], 0, false }
+
+func (g *grid) add(first int32, axes []schema.Axis, rows *state.Rows) {
+	end := int(first) + len(rows.IDs)
+	if more := end - len(g.points); more > 0 {
+		g.points, g.cells = append(g.points, make([]schema.Point, more)...), append(g.cells, make([]int32, more)...)
+	}
+	g.spans, g.count = append(g.spans, span{first, int32(end)}), g.count+len(rows.IDs)
+	points := g.points[first:end]
+	clear(points)
+	for a, axis := range axes {
+		if axis.Wide || axis.Unsigned || axis.Unit == 0 {
+			for i := range points {
+				points[i][a] = axis.Value(rows.Row(i))
+			}
+			continue
+		}
+		for i := range points {
+			points[i][a] = float64(rows.Values[i*rows.Width+axis.Lane]) * axis.Unit
+		}
+	}
+}
+
+// cell returns the number of the cell that a coordinate is in, which is above zero.
+func (g *grid) cell(v float64) int64 {
+	if v *= g.scale; v > -maxCell && v < maxCell {
+		return int64(v + 2*maxCell)
+	} else if v > 0 {
+		return 3 * maxCell
+	}
+	return maxCell
+}
+
+// build sorts the places by cell. radius stands in for the last tick's, if it had none.
+func (g *grid) build(radius float64) {
+	_, exponent := math.Frexp(radius)
+	if g.queries > 0 {
+		exponent = g.exponents / g.queries
+	}
+	g.built, g.exponents, g.queries = true, 0, 0
+	g.scale = math.Ldexp(1, 1-exponent) // a cell is from half a radius to one
+	g.shift = uint(bits.Len(uint(g.count))) / 2
+	g.chooseAxes()
+
+	mask, cells := int64(1)<<g.shift-1, 1<<(2*g.shift)
+	g.starts = slices.Grow(g.starts[:0], cells+1)[:cells+1]
+	g.sorted = slices.Grow(g.sorted[:0], g.count)[:g.count]
+	starts, sorted, u, v := g.starts, g.sorted, g.across[0], g.across[1]
+	clear(starts)
+	for _, s := range g.spans {
+		points, cells := g.points[s.first:s.end], g.cells[s.first:s.end]
+		for i := range points {
+			cells[i] = int32(g.cell(points[i][v])&mask<<g.shift | g.cell(points[i][u])&mask)
+			starts[cells[i]]++
+		}
+	}
+	var sum int32
+	for i, count := range starts {
+		sum += count
+		starts[i] = sum
+	}
+	for _, s := range g.spans {
+		for i, cell := range g.cells[s.first:s.end] {
+			starts[cell]--
+			sorted[starts[cell]] = s.first + int32(i)
+		}
+	}
+}
+
+// chooseAxes leaves out the axis along which a sample of neighbours differ least.
+func (g *grid) chooseAxes() {
+	const samples = 32
+	var spread schema.Point
+	for _, s := range g.spans {
+		stride := int32(g.count/samples + 1)
+		for at := s.first + stride; at < s.end; at += stride {
+			for a := range spread {
+				spread[a] += math.Abs(g.points[at][a] - g.points[at-stride][a])
+			}
+		}
+	}
+	switch g.across = [2]int{0, 1}; {
+	case spread[1] < spread[2] && spread[1] <= spread[0]:
+		g.across = [2]int{0, 2}
+	case spread[0] < spread[2]:
+		g.across = [2]int{1, 2}
+	}
+}
+
+// mark marks the places within radius of centre.
+func (g *grid) mark(centre *schema.Point, radius float64, m *marks) {
+	if !g.built {
+		g.build(radius)
+	}
+	_, exponent := math.Frexp(radius)
+	g.exponents, g.queries = g.exponents+exponent, g.queries+1
+
+	side, u, v := int64(1)<<g.shift, centre[g.across[0]], centre[g.across[1]]
+	left, top := g.cell(u-radius), g.cell(v-radius)
+	columns, rows := min(g.cell(u+radius)-left+1, side), min(g.cell(v+radius)-top+1, side)
+	left &= side - 1
+	for row := top; row < top+rows; row++ {
+		starts := g.starts[row&(side-1)<<g.shift:]
+		g.markAmong(g.sorted[starts[left]:starts[min(left+columns, side)]], centre, radius, m)
+		if over := left + columns - side; over > 0 {
+			g.markAmong(g.sorted[starts[0]:starts[over]], centre, radius, m)
+		}
+	}
+}
+
+func (g *grid) markAmong(places []int32, centre *schema.Point, radius float64, m *marks) {
+	points, limit := g.points, radius*radius
+	for _, place := range places {
+		// Without a branch, which would be mispredicted for every other candidate.
+		var near uint64
+		if points[place].SquaredDistance(centre) <= limit {
+			near = 1
+		}
+		m.words[place>>6] |= near << (place & 63)
+		m.used[place>>12] |= near << (place >> 6 & 63)
+	}
+}

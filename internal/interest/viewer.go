@@ -1,0 +1,227 @@
+package interest
+
+import (
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/queue"
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/internal/step"
+)
+
+// fringe is how far, in radii, an entity that is in sight stays so. Without it
+// one that sits on the edge would be sent anew every few ticks.
+const fringe = 9.0 / 8
+
+// Viewer is one player's sight.
+type Viewer struct {
+	// Scope is valid until the world's next Load.
+	Scope state.Scope
+	world *World
+	radii []float64 // of Scope.Eyes
+
+	before       []state.Visible
+	places, idle []int32 // behind the rows of Scope.Tables, and of before
+
+	// lost has the tick at which each entity left sight, if that was lately.
+	lost   map[ident.ID]ident.Tick
+	losses queue.Of[loss]
+}
+
+type loss struct {
+	id   ident.ID
+	tick ident.Tick
+}
+
+// NewViewer returns a viewer that sees nothing yet.
+func (w *World) NewViewer(player ident.Player) *Viewer {
+	return &Viewer{
+		Scope: state.Scope{Player: player, Tables: make([]state.Visible, len(w.tables))},
+		world: w, before: make([]state.Visible, len(w.tables)), lost: map[ident.ID]ident.Tick{},
+	}
+}
+
+// Look sets the scope from what the game has said.
+func (v *Viewer) Look(sight *step.Sight) {
+	w, scope := v.world, &v.Scope
+	scope.Tables, v.before, v.places, v.idle = v.before, scope.Tables, v.idle, v.places
+	scope.Groups = append(scope.Groups[:0], sight.Groups...)
+	slices.Sort(scope.Groups)
+	v.openEyes(sight.Eyes)
+	for t := range w.tables {
+		scope.Tables[t] = state.Visible{All: sight.All || len(w.tables[t].axes) == 0 && t != schema.PlayersTable}
+	}
+	if !sight.All {
+		v.markNear()
+		v.markChosen(sight.Shown)
+	}
+	for _, id := range sight.Hidden {
+		v.hide(id)
+	}
+	v.collect()
+	v.noteLosses()
+}
+
+func (v *Viewer) openEyes(eyes []step.Eye) {
+	v.Scope.Eyes, v.radii = v.Scope.Eyes[:0], v.radii[:0]
+	for _, eye := range eyes {
+		if eye.ID != (ident.ID{}) {
+			table, row := v.world.find(eye.ID)
+			if table == nil || len(table.axes) == 0 {
+				continue
+			}
+			eye.At = v.world.grid.points[int(table.first)+row]
+		}
+		if eye.Radius >= 0 {
+			v.Scope.Eyes, v.radii = append(v.Scope.Eyes, eye.At), append(v.radii, eye.Radius)
+		}
+	}
+}
+
+func (v *Viewer) markNear() {
+	w := v.world
+	for i := range v.Scope.Eyes {
+		w.grid.mark(&v.Scope.Eyes[i], v.radii[i], &w.marks)
+	}
+	for t := range w.tables {
+		table := &w.tables[t]
+		for i := 0; len(table.axes) > 0 && i < len(v.before[t].Rows); i++ {
+			if row := table.now(v.before[t].Rows[i]); row >= 0 && !w.marks.has(table.first+row) && v.inFringe(table.first+row) {
+				w.marks.set(table.first + row)
+			}
+		}
+	}
+}
+
+// now returns the row that a row of the last frame has become, or -1.
+func (t *table) now(old int32) int32 {
+	if t.same {
+		return old
+	}
+	return t.moved[old]
+}
+
+func (v *Viewer) inFringe(place int32) bool {
+	for i, radius := range v.radii {
+		if v.world.grid.points[place].SquaredDistance(&v.Scope.Eyes[i]) <= radius*fringe*radius*fringe {
+			return true
+		}
+	}
+	return false
+}
+
+func (v *Viewer) markChosen(shown []ident.ID) {
+	w := v.world
+	w.owners.mark(uint32(v.Scope.Player), &w.marks)
+	for _, group := range v.Scope.Groups {
+		w.groups.mark(group, &w.marks)
+	}
+	for _, id := range shown {
+		if table, row := w.find(id); table != nil && len(table.axes) > 0 {
+			w.marks.set(table.first + int32(row))
+		}
+	}
+}
+
+func (v *Viewer) hide(id ident.ID) {
+	w, t := v.world, id.Table()
+	table, row := w.find(id)
+	if table == nil || table.Owner(w.frame.Tables[t].Row(row)) == v.Scope.Player {
+		return
+	}
+	if visible := &v.Scope.Tables[t]; visible.All {
+		visible.All = false
+		for i := range table.ids {
+			w.marks.set(table.first + int32(i))
+		}
+	}
+	w.marks.unset(table.first + int32(row))
+	v.Scope.Tables[schema.PlayersTable].All = false
+}
+
+// collect turns the marks into lists of rows, and adds the players who own those.
+func (v *Viewer) collect() {
+	w, tables := v.world, v.Scope.Tables
+	v.places = w.marks.drain(v.places[:0])
+	rest := v.places
+	for t := range w.tables {
+		table, count := &w.tables[t], 0
+		for ; count < len(rest) && int(rest[count]-table.first) < len(table.ids); count++ {
+			rest[count] -= table.first
+		}
+		tables[t].Rows, rest = rest[:count], rest[count:]
+	}
+	if tables[schema.PlayersTable].All {
+		return
+	}
+	w.markPlayer(v.Scope.Player)
+	for t := range w.tables {
+		table, rows := &w.tables[t], &w.frame.Tables[t]
+		for i := 0; table.showsOwner && i < tables[t].Len(len(rows.IDs)); i++ {
+			w.markPlayer(table.Owner(rows.Row(tables[t].At(i))))
+		}
+	}
+	start := len(v.places)
+	v.places = w.marks.drain(v.places)
+	tables[schema.PlayersTable].Rows = v.places[start:]
+}
+
+func (w *World) markPlayer(p ident.Player) {
+	if row, playing := w.players[p]; playing {
+		w.marks.set(row)
+	}
+}
+
+func (v *Viewer) noteLosses() {
+	w := v.world
+	for v.losses.Len() > 0 && v.losses.At(0).tick < w.tick-w.memory {
+		if old := v.losses.Pop(); v.lost[old.id] == old.tick {
+			delete(v.lost, old.id)
+		}
+	}
+	for t := range w.tables {
+		table, before, now := &w.tables[t], v.before[t], v.Scope.Tables[t]
+		if table.Kind != schema.Entities || table.same && (now.All || !before.All && slices.Equal(before.Rows, now.Rows)) {
+			continue
+		}
+		ids, kept := table.oldIDs, now.Rows
+		if table.same {
+			ids = table.ids
+		}
+		for i := range before.Len(len(ids)) {
+			row := table.now(int32(before.At(i)))
+			for len(kept) > 0 && kept[0] < row {
+				kept = kept[1:]
+			}
+			if row < 0 || !now.All && (len(kept) == 0 || kept[0] != row) {
+				v.lost[ids[before.At(i)]] = w.tick
+				v.losses.Push(loss{ids[before.At(i)], w.tick})
+			}
+		}
+	}
+}
+
+// Saw reports whether an entity is in sight, or was just before tick or since.
+// One that no longer exists also counts for whoever it was spawned for.
+func (v *Viewer) Saw(id ident.ID, tick ident.Tick) bool {
+	w, t := v.world, id.Table()
+	if t >= len(w.tables) || w.tables[t].Kind != schema.Entities {
+		return false
+	}
+	ids, visible := w.tables[t].ids, v.Scope.Tables[t]
+	found := false
+	if visible.All {
+		_, found = slices.BinarySearchFunc(ids, id, ident.ID.Compare)
+	} else {
+		_, found = slices.BinarySearchFunc(visible.Rows, id, func(row int32, id ident.ID) int { return ids[row].Compare(id) })
+	}
+	if at, lately := v.lost[id]; found || lately && at >= tick {
+		return true
+	}
+	if id.Owner != v.Scope.Player {
+		return false
+	}
+	table, _ := w.find(id)
+	return table == nil
+}

@@ -1,0 +1,144 @@
+// Package interest works out which entities each player is sent, from what the
+// game's Sight function says.
+package interest
+
+import (
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/state"
+)
+
+// World is one tick's frame, indexed for all of a room's viewers. After each
+// Load, call Look once for every viewer. It is not safe for concurrent use.
+//
+// Within a tick, an entity is known by its place: its row, counted on through all the tables.
+type World struct {
+	schema *schema.Schema
+	frame  *state.Frame
+	tick   ident.Tick
+	tables []table
+	// memory is for how many ticks a viewer remembers what has left its sight.
+	memory ident.Tick
+
+	grid           grid
+	owners, groups index
+	players        map[ident.Player]int32 // their rows
+	marks          marks
+}
+
+type table struct {
+	*schema.Table
+	axes  []schema.Axis
+	first int32 // the place of its first row
+	// showsOwner says that seeing one of its entities means being told of the owner.
+	showsOwner bool
+
+	ids, oldIDs []ident.ID
+	// same says that the IDs are as in the last frame. If not, moved has the row
+	// that each of oldIDs is now in, or -1.
+	same  bool
+	moved []int32
+}
+
+// NewWorld returns a world whose viewers remember what they saw for that many ticks.
+func NewWorld(s *schema.Schema, memory ident.Tick) *World {
+	w := &World{schema: s, memory: memory, players: map[ident.Player]int32{}}
+	for t := range s.Tables {
+		described := &s.Tables[t]
+		showsOwner := described.HasOwner && (described.Predict == schema.PredictAll || !s.SharesInputs)
+		w.tables = append(w.tables, table{Table: described, axes: described.Axes(), showsOwner: showsOwner})
+	}
+	return w
+}
+
+// Load takes the frame of a new tick, which must stay as it is until the next.
+func (w *World) Load(tick ident.Tick, frame *state.Frame) {
+	w.tick, w.frame = tick, frame
+	w.grid.reset()
+	w.owners.reset()
+	w.groups.reset()
+	var places int32
+	for t := range w.tables {
+		table, rows := &w.tables[t], &frame.Tables[t]
+		table.first, places = places, places+int32(len(rows.IDs))
+		if table.Fixed() {
+			continue
+		}
+		table.follow(rows)
+		if len(table.axes) == 0 {
+			continue // its entities are in sight whoever they belong to
+		}
+		w.grid.add(table.first, table.axes, rows)
+		if table.HasOwner {
+			w.owners.add(table.first, rows, table.OwnerLane)
+		}
+		if table.HasGroup {
+			w.groups.add(table.first, rows, table.GroupLane)
+		}
+	}
+	w.marks.resize(int(places))
+	if players := &w.tables[schema.PlayersTable]; !players.same {
+		clear(w.players)
+		for row, id := range players.ids {
+			w.players[id.Owner] = int32(row)
+		}
+	}
+}
+
+func (t *table) follow(rows *state.Rows) {
+	if t.same = slices.Equal(t.ids, rows.IDs); t.same {
+		return
+	}
+	t.ids, t.oldIDs, t.moved = append(t.oldIDs[:0], rows.IDs...), t.ids, t.moved[:0]
+	at, found := 0, false
+	for _, id := range t.oldIDs {
+		if at, found = rows.Seek(at, id); found {
+			t.moved = append(t.moved, int32(at))
+		} else {
+			t.moved = append(t.moved, -1)
+		}
+	}
+}
+
+// find returns the table and row of an entity. The table is nil if there is none.
+func (w *World) find(id ident.ID) (*table, int) {
+	if t := id.Table(); t < len(w.tables) && w.tables[t].Kind == schema.Entities {
+		if row, found := slices.BinarySearchFunc(w.tables[t].ids, id, ident.ID.Compare); found {
+			return &w.tables[t], row
+		}
+	}
+	return nil, 0
+}
+
+// index finds the entities that have a given owner or group.
+type index struct {
+	latest map[int32]int32 // by key: its last link, from 1
+	links  []link
+}
+
+type link struct{ place, previous int32 }
+
+func (x *index) reset() {
+	clear(x.latest)
+	x.links = x.links[:0]
+}
+
+func (x *index) add(first int32, rows *state.Rows, lane int) {
+	if x.latest == nil {
+		x.latest = map[int32]int32{}
+	}
+	for i := range rows.IDs {
+		if key := rows.Values[i*rows.Width+lane]; key != 0 {
+			x.links = append(x.links, link{first + int32(i), x.latest[key]})
+			x.latest[key] = int32(len(x.links))
+		}
+	}
+}
+
+func (x *index) mark(key uint32, m *marks) {
+	for at := x.latest[int32(key)]; at != 0; at = x.links[at-1].previous {
+		m.set(x.links[at-1].place)
+	}
+}

@@ -1,0 +1,113 @@
+// Package pace decides how much a connection sends, and in what size of packet:
+// within a cap, and within what the link is found to carry.
+package pace
+
+import (
+	"time"
+
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/queue"
+)
+
+// Account is what bytes are spent on.
+type Account int
+
+// The accounts. The rate flows into each in this order until it is full, and the
+// first three take no more than their shares. So snapshots always get the rest,
+// and what they leave is spare, for any message.
+const (
+	Protocol Account = iota // events, models and settings
+	Mail                    // the game's messages of high and normal priority
+	LowMail
+	Snapshots
+	Spare
+	accounts
+)
+
+var shares = [accounts]float64{1.0 / 2, 1.0 / 4, 1.0 / 32, 1, 1}
+
+const (
+	// burst is how much of the rate an account can save up. Those that are spent
+	// with snapshots can save for a whole gap between them.
+	burst = 50 * time.Millisecond
+	// Accounts fill a tenth below the cap, or this much, so that bursts seldom meet it.
+	maxHeadroom = 2 * FullPacket
+)
+
+// Budget shares a byte rate out, and holds every second to a cap. The zero
+// value has no cap. Bytes include IP and UDP headers.
+type Budget struct {
+	cap    int
+	rate   float64
+	at     clock.Instant
+	levels [accounts]float64
+	// gap and need are those of the snapshots.
+	gap  time.Duration
+	need int
+
+	second      queue.Of[spending] // kept only under a cap
+	secondBytes int
+}
+
+type spending struct {
+	at    clock.Instant
+	bytes int
+}
+
+// SetCap sets the most bytes in any second, give or take a packet. Zero is no cap.
+func (b *Budget) SetCap(bytes int) { b.cap = bytes }
+
+// Fill brings the accounts up to now, for a link that carries that many bytes a second.
+func (b *Budget) Fill(now clock.Instant, carries float64) {
+	elapsed := max(0, now.Sub(b.at))
+	if b.rate == 0 {
+		elapsed, b.at = time.Second, now
+	}
+	if b.rate, b.at = carries, max(b.at, now); b.cap > 0 {
+		b.rate = min(carries, float64(b.cap-min(b.cap/10, maxHeadroom)))
+	}
+	short, long := b.rate*burst.Seconds(), b.rate*max(burst, b.gap).Seconds()
+	depths := [accounts]float64{long, short, short, long + float64(b.need), short}
+	inflow := b.rate * elapsed.Seconds()
+	left := inflow
+	for a, share := range shares {
+		added := min(left, inflow*share, float64(depths[a]*share)-b.levels[a])
+		b.levels[a], left = b.levels[a]+added, left-max(0, added)
+	}
+	for b.second.Len() > 0 && now.Sub(b.second.At(0).at) > time.Second {
+		b.secondBytes -= b.second.Pop().bytes
+	}
+}
+
+// Rate returns the bytes a second that are being shared out.
+func (b *Budget) Rate() float64 { return b.rate }
+
+// Open reports whether the cap leaves room for another packet of any kind.
+func (b *Budget) Open() bool { return b.cap == 0 || b.secondBytes < b.cap }
+
+// Has reports whether an account can pay for a packet, which may overdraw it.
+func (b *Budget) Has(a Account) bool { return b.levels[a] > 0 }
+
+// ForSnapshot returns the bytes that a snapshot may take, or 0 if it must be
+// held back for want of the least that it needs. gap is the time between snapshots.
+func (b *Budget) ForSnapshot(need int, gap time.Duration) int {
+	b.need, b.gap = need, gap
+	level := int(b.levels[Snapshots])
+	if level < need || !b.Open() {
+		return 0
+	}
+	if b.cap > 0 {
+		return min(level, max(need, b.cap-b.secondBytes))
+	}
+	return level
+}
+
+// Spend charges an account for part or all of a packet.
+func (b *Budget) Spend(a Account, bytes int) {
+	// Debt is bounded, so that none outlasts a fall of the rate for long.
+	b.levels[a] = max(b.levels[a]-float64(bytes), -max(b.rate, 2*FullPacket))
+	if b.cap > 0 {
+		b.second.Push(spending{b.at, bytes})
+		b.secondBytes += bytes
+	}
+}

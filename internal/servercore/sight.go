@@ -1,0 +1,50 @@
+package servercore
+
+import (
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/interest"
+	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/internal/step"
+)
+
+// look runs the game's Sight on a new tick. It does so on every tick, whatever
+// the snapshot rate, since events go to whoever saw their entities.
+func (r *Room) look(world *bind.World) {
+	if r.interest == nil || len(r.members) == 0 {
+		return
+	}
+	r.interest.Load(r.World())
+	for _, m := range r.members {
+		world.Look(m.seat.Player, &r.sight)
+		m.viewer.Look(&r.sight)
+	}
+}
+
+func (m *Member) openEyes() {
+	if m.scope = (&state.Scope{Player: m.seat.Player}); m.room.interest != nil {
+		m.viewer = m.room.interest.NewViewer(m.seat.Player)
+		m.scope = &m.viewer.Scope
+	}
+}
+
+// Scope returns the part of the room's world that the member may be sent.
+func (m *Member) Scope() *state.Scope { return m.scope }
+
+// listener is a member as the audience of one tick's events.
+type listener struct {
+	viewer *interest.Viewer
+	tick   ident.Tick
+}
+
+func (l *listener) InGroup(group uint32) bool { return l.viewer.Scope.InGroup(group) }
+func (l *listener) Saw(id ident.ID) bool      { return l.viewer.Saw(id, l.tick) }
+
+// listenerOf returns nil in a game without Sight. The result is valid until the next call.
+func (r *Room) listenerOf(m *Member, tick ident.Tick) step.Listener {
+	if m.viewer == nil {
+		return nil
+	}
+	r.listener = listener{m.viewer, tick}
+	return &r.listener
+}

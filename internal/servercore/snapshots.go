@@ -1,0 +1,72 @@
+package servercore
+
+import (
+	"time"
+
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/snapshot"
+)
+
+const (
+	// A snapshot aims at no more than a packet for each packetGap, which is 288 kB
+	// a second, and from minPackets to maxPackets. Beyond that entities take turns.
+	packetGap, minPackets, maxPackets = time.Second / 240, 4, 16
+)
+
+// sendSnapshot sends what the rate allows. While the encoder waits for acks it
+// sends a packet with no snapshot, which lets the client say what it has missed.
+func (m *Member) sendSnapshot(now clock.Instant, learner *snapshot.Learner) {
+	if model := m.room.learner.Model(); m.encoder.Offer(model) {
+		m.send(protocol.Model(model.Bytes()))
+	}
+	gap := m.schedule.Gap()
+	m.encoder.Begin(m.scope)
+	budget, ok := m.conn.SnapshotBudget(now, m.encoder.Least(), gap)
+	if !ok {
+		m.held++
+		m.receipt.Held++
+		m.conn.SnapshotSent(0, true)
+		return
+	}
+	packets := int(min(max(gap/packetGap, minPackets), maxPackets))
+	most := packets * m.conn.PacketLimit() * 7 / 8
+	limited := m.encoder.Limit(min(budget, most), m.scope) && budget < most
+	if m.encoder.Pending() {
+		m.snapshots++
+	}
+	m.fillReceipt()
+	// The encoder's guess of the size may have been low, and what it has chosen should all go.
+	sent := m.sendPacket(now, learner, true)
+	for count := 1; count < 2*packets && m.encoder.Pending() && m.conn.MaySend(); count++ {
+		sent += m.sendPacket(now, learner, false)
+	}
+	m.conn.SnapshotSent(sent, limited)
+}
+
+func (m *Member) sendPacket(now clock.Instant, learner *snapshot.Learner, first bool) int {
+	w, number := m.conn.BeginPlay(now, first)
+	if w.Bool(now >= m.nextReport) {
+		report := m.report()
+		report.Write(&w)
+		m.nextReport = now.Add(protocol.ReportGap)
+	}
+	if !w.Bool(m.encoder.Pending()) {
+		return m.conn.SendPlay(now, w.Bytes())
+	}
+	m.receipt.Write(&w)
+	m.receipt.HasEarly, m.receipt.Held = false, 0
+	return m.conn.SendPlay(now, m.encoder.Next(w.Bytes(), number, m.conn.Room()-len(w.Bytes()), learner))
+}
+
+func (m *Member) fillReceipt() {
+	line, c := m.room.timeline, &m.receipt
+	c.Behind, c.Commands = line.Now()-m.seat.Inputs.Through(), uint8(line.Ordered(m.seat))
+	// While a batch of events may be on its way, only its arrival can vouch for its tick.
+	c.Unsettled, c.HasUnsettled = line.Now()-line.Final(), m.conn.Delivered()
+	since := max(m.joined, m.room.cutPublished)
+	if m.completeSince != since && m.encoder.Settled(since) {
+		m.completeSince = since
+	}
+	c.Complete = m.completeSince == since
+}

@@ -1,0 +1,97 @@
+package snapshot
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/state"
+)
+
+// refresh brings the lists up to the scope's part of the published world.
+func (k *tracker) refresh(h *History, scope *state.Scope) {
+	regrouped := !slices.Equal(k.groups, scope.Groups)
+	k.groups, k.departed = append(k.groups[:0], scope.Groups...), 0
+	for t := range h.tables {
+		list, table, visible := &k.tables[t], &h.tables[t], scope.Of(t)
+		if regrouped && table.HasGroup {
+			for i := range list.entries {
+				list.entries[i].idleStamp = 0
+			}
+		} else if len(list.active) == 0 && table.changedAt <= list.tick && list.visible.All == visible.All && slices.Equal(list.visible.Rows, visible.Rows) {
+			continue
+		}
+		k.refreshTable(list, table, visible, scope)
+		list.visible, list.tick = state.Visible{All: visible.All, Rows: append(list.visible.Rows[:0], visible.Rows...)}, h.tick
+	}
+}
+
+func (k *tracker) refreshTable(list *trackedTable, t *tableHistory, visible state.Visible, scope *state.Scope) {
+	old, next := list.entries, list.spare[:0]
+	list.active = list.active[:0]
+	for i := range visible.Len(len(t.entities)) {
+		at := visible.At(i)
+		if len(old) > 0 && old[0].idleStamp == t.stamps[at] {
+			next, old = append(next, old[0]), old[1:]
+			continue
+		}
+		current := &t.entities[at]
+		for ; len(old) > 0 && old[0].id.Less(current.id); old = old[1:] {
+			next = k.appendGone(list, next, old[0].tracked)
+		}
+		var e *tracked
+		if len(old) > 0 && old[0].id == current.id {
+			e, old = old[0].tracked, old[1:]
+		} else {
+			e = k.newTracked(current.id)
+		}
+		e.now, e.own = current.seenBy(scope), current.owner == scope.Player
+		e.dirty = !e.sent.alive() || e.sent.row != e.now || !t.holds(e.now, e.sent.tick) || e.acked[0].seq < e.sameSince
+		if e.dirty || e.own {
+			list.active, next = append(list.active, int32(len(next))), append(next, entry{e, 0})
+		} else {
+			next = append(next, entry{e, t.stamps[at]})
+		}
+	}
+	for _, e := range old {
+		next = k.appendGone(list, next, e.tracked)
+	}
+	list.entries, list.spare = next, list.entries
+}
+
+// appendGone keeps an entity that has left the world, or sight, until the client
+// cannot hold it, and no packet that mentions it can be acknowledged any more.
+func (k *tracker) appendGone(list *trackedTable, next []entry, e *tracked) []entry {
+	lastAlive := e.sent.seq // or a later packet
+	if e.sent.seq != 0 && !e.sent.alive() {
+		lastAlive = e.sameSince - 1
+	}
+	oldest := k.oldestUnresolved(math.MaxUint64)
+	e.now, e.dirty = noSlot, e.member() || lastAlive >= oldest && lastAlive > e.acked[0].seq
+	if e.dirty {
+		k.departed++
+	} else if e.sent.seq < oldest {
+		k.pool = append(k.pool, e)
+		return next
+	}
+	list.active = append(list.active, int32(len(next)))
+	return append(next, entry{e, 0})
+}
+
+// wants reports whether a snapshot should speak for an active entity.
+func (k *tracker) wants(e *tracked) bool {
+	return e.member() || e.dirty && (e.sent.seq != 0 || k.departed <= maxDeparted)
+}
+
+func (k *tracker) newTracked(id ident.ID) *tracked {
+	if len(k.pool) == 0 {
+		slab := make([]tracked, 16)
+		for i := range slab {
+			k.pool = append(k.pool, &slab[i])
+		}
+	}
+	e := k.pool[len(k.pool)-1]
+	k.pool = k.pool[:len(k.pool)-1]
+	*e = tracked{id: id}
+	return e
+}

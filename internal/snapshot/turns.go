@@ -1,0 +1,157 @@
+package snapshot
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/state"
+)
+
+const (
+	// costScale keeps fractions of a bit in the running costs.
+	costScale = 16
+	byteCost  = 8 * costScale
+	// maxUrgentCost is one and a half full packets. Own entities beyond that take turns with the rest.
+	maxUrgentCost = 1800 * byteCost
+	// minShareCost is the least that a snapshot keeps for the entities that take turns.
+	minShareCost = 16 * byteCost
+	// nearestWeight is how much more often the nearest entities are sent than the furthest.
+	nearestWeight = 8
+	// maxEyes is how many of a player's eyes count towards nearness.
+	maxEyes = 8
+)
+
+// turn is an entity's place in the queue of a snapshot that cannot have them all.
+type turn struct {
+	*tracked
+	distance float64 // squared, and 0 for one that has no place
+}
+
+// queueUp puts the player's own entities and the world's small fields first,
+// and then the rest that have news.
+func (e *Encoder) queueUp() {
+	turns, rest := e.turnsBuf[:0], e.restBuf[:0]
+	e.urgentCost, e.restCost = 0, 0
+	for t := range e.tracker.tables {
+		list, isGlobal := &e.tracker.tables[t], e.history.tables[t].Kind == schema.Globals
+		for _, at := range list.active {
+			switch entity := list.entries[at].tracked; {
+			case !e.tracker.wants(entity):
+			case (isGlobal || entity.own) && e.urgentCost < maxUrgentCost:
+				turns, e.urgentCost = append(turns, entity), e.urgentCost+e.cost(entity)
+			default:
+				rest, e.restCost = append(rest, entity), e.restCost+e.cost(entity)
+			}
+		}
+	}
+	e.urgent, e.restBuf, e.turnsBuf = len(turns), rest, append(turns, rest...)
+	e.turns = e.turnsBuf
+}
+
+// cost guesses what speaking for an entity takes.
+func (e *Encoder) cost(entity *tracked) int64 {
+	switch {
+	case !entity.dirty:
+		return 1
+	case entity.now == noSlot:
+		return byteCost
+	case entity.member():
+		return int64(e.costs[entity.id.Table()][0])
+	}
+	return int64(e.costs[entity.id.Table()][1])
+}
+
+// Least returns about how many bytes the smallest useful snapshot takes: the
+// player's own entities, and a share for the rest, so that none starves.
+func (e *Encoder) Least() int {
+	return int((e.urgentCost + min(e.restCost, max(minShareCost, e.urgentCost/4))) / byteCost)
+}
+
+// Limit cuts the snapshot down to about that many bytes, and reports whether it
+// had to. The entities that have built up most priority stay, and at least one.
+// Call it once at most, between Begin and Next.
+func (e *Encoder) Limit(bytes int, scope *state.Scope) bool {
+	budget := int64(bytes)*byteCost - e.urgentCost
+	if e.restCost <= max(0, budget) {
+		return false
+	}
+	queue := e.accumulate(scope)
+	for i := len(queue)/2 - 1; i >= 0; i-- {
+		sink(queue, i)
+	}
+	for ; len(queue) > 0; sink(queue, 0) {
+		first := queue[0].tracked
+		queue[0], queue = queue[len(queue)-1], queue[:len(queue)-1]
+		if first.picked, budget = true, budget-e.cost(first); budget <= 0 {
+			break
+		}
+	}
+	// They keep their order, since neighbours are cheaper to name.
+	rest := slices.DeleteFunc(e.turns[e.urgent:], func(entity *tracked) bool { return !entity.picked })
+	pick(rest, false)
+	e.turns = e.turns[:e.urgent+len(rest)]
+	return true
+}
+
+// accumulate adds to each waiting entity's credit, by its table and its nearness.
+func (e *Encoder) accumulate(scope *state.Scope) []turn {
+	queue, eyes, furthest := e.queue[:0], e.eyes(scope), math.SmallestNonzeroFloat64
+	for _, entity := range e.turns[e.urgent:] {
+		next, table := turn{tracked: entity}, &e.history.tables[entity.id.Table()]
+		if len(eyes) > 0 && len(table.axes) > 0 && entity.now != noSlot && !entity.own {
+			at := schema.PointOf(table.axes, table.row(entity.now))
+			next.distance = math.MaxFloat64
+			for i := range eyes {
+				if d := at.SquaredDistance(&eyes[i]); d < next.distance {
+					next.distance = d
+				}
+			}
+			if next.distance > furthest && next.distance < math.MaxFloat64 {
+				furthest = next.distance
+			}
+		}
+		queue = append(queue, next)
+	}
+	for _, t := range queue {
+		nearness := 1 - math.Sqrt(min(t.distance/furthest, 1))
+		weight := 1 + int64(float64(nearness*nearness)*nearestWeight*0.999)
+		t.credit += weight * int64(cmp.Or(e.history.tables[t.id.Table()].Priority, 1))
+	}
+	e.queue = queue
+	return queue
+}
+
+// eyes returns where nearness is measured from: the scope's eyes, or else the player's oldest own entity.
+func (e *Encoder) eyes(scope *state.Scope) []schema.Point {
+	if len(scope.Eyes) > 0 {
+		return scope.Eyes[:min(len(scope.Eyes), maxEyes)]
+	}
+	for _, entity := range e.turns[:e.urgent] {
+		if table := &e.history.tables[entity.id.Table()]; len(table.axes) > 0 && entity.now != noSlot {
+			e.ownEye[0] = schema.PointOf(table.axes, table.row(entity.now))
+			return e.ownEye[:]
+		}
+	}
+	return nil
+}
+
+// sink moves the i-th turn down a heap that has the most credit on top.
+func sink(heap []turn, i int) {
+	for child := 2*i + 1; child < len(heap); i, child = child, 2*child+1 {
+		if child+1 < len(heap) && heap[child+1].credit > heap[child].credit {
+			child++
+		}
+		if heap[child].credit <= heap[i].credit {
+			return
+		}
+		heap[i], heap[child] = heap[child], heap[i]
+	}
+}
+
+func pick(entities []*tracked, picked bool) {
+	for _, entity := range entities {
+		entity.picked = picked
+	}
+}

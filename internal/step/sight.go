@@ -1,0 +1,21 @@
+package step
+
+import "github.com/tickahead/tickahead/internal/ident"
+
+// Sight is what a game's Sight function has said of one player.
+type Sight struct {
+	All           bool
+	Eyes          []Eye
+	Groups        []uint32
+	Shown, Hidden []ident.ID
+}
+
+// Eye sees around an entity or, if ID is zero, around a point.
+type Eye struct {
+	ID     ident.ID
+	At     [3]float64
+	Radius float64
+}
+
+// Reset empties the sight and keeps its memory.
+func (s *Sight) Reset() { *s = Sight{false, s.Eyes[:0], s.Groups[:0], s.Shown[:0], s.Hidden[:0]} }

@@ -1,0 +1,56 @@
+package table
+
+import (
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/ident"
+)
+
+// ownerIndex lets every player's Sight find its entities without walking all of
+// them. During a step it is of no use, since any pointer may change an owner.
+type ownerIndex struct {
+	built bool // since the last Sweep
+	// keys is an owner in the high half and an entry in the low, in order.
+	keys []uint64
+}
+
+// OwnedCursor walks the entities of one owner.
+type OwnedCursor struct {
+	Cursor
+	owner   ident.Player
+	indexed bool
+}
+
+// WalkOwned returns a cursor before owner's first entity.
+func (s *Store) WalkOwned(owner ident.Player) OwnedCursor {
+	c := OwnedCursor{s.Walk(), owner, s.bound().Mint.Still}
+	if !c.indexed {
+		return c
+	}
+	x := &s.owners
+	if !x.built {
+		x.built, x.keys = true, x.keys[:0]
+		for i := range s.entries {
+			x.keys = append(x.keys, uint64(s.Owner(s.entries[i].Row))<<32|uint64(i))
+		}
+		slices.Sort(x.keys)
+	}
+	c.next, _ = slices.BinarySearch(x.keys, uint64(owner)<<32)
+	return c
+}
+
+// NextOwned is Next for such a cursor.
+func (s *Store) NextOwned(c *OwnedCursor) bool {
+	for !c.indexed && s.Next(&c.Cursor) {
+		if s.Owner(c.Row) == c.owner {
+			return true
+		}
+	}
+	keys := s.owners.keys
+	if !c.indexed || c.next == len(keys) || ident.Player(keys[c.next]>>32) != c.owner {
+		return false
+	}
+	e := &s.entries[uint32(keys[c.next])]
+	c.ID, c.Row, c.next = e.ID, e.Row, c.next+1
+	return true
+}
