@@ -46,7 +46,12 @@ func (r *Rows) Reset() { r.IDs, r.Values = r.IDs[:0], r.Values[:0] }
 
 // Resize makes the table n entities long, for the caller to fill.
 func (r *Rows) Resize(n int) {
-	r.IDs = slices.Grow(r.IDs[:0], n)[:n]
+	if n > cap(r.IDs) {
+		// A new peak grows every frame of a history in turn, so it should be rare.
+		room := n + min(3*n, 64)
+		r.IDs, r.Values = slices.Grow(r.IDs[:0], room), slices.Grow(r.Values[:0], room*r.Width)
+	}
+	r.IDs = r.IDs[:n]
 	r.Values = slices.Grow(r.Values[:0], n*r.Width)[:n*r.Width]
 }
 
