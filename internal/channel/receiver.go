@@ -137,7 +137,9 @@ func (c *receiver) receiveReliable(p *piece) bool {
 func (c *receiver) newMessage(p *piece) *incoming {
 	m, blocks := c.spare.get(), blockCount(p.size)
 	if spare := cap(m.data) - p.size; spare < 0 || c.unused+spare > maxUnused {
-		m.data = make([]byte, p.size)
+		// Room to spare lets a reused buffer soon fit every message of a steady game.
+		spare = max(0, min(p.size+messageCost, MaxUnreliable-p.size, maxUnused-c.unused))
+		m.data = make([]byte, p.size, p.size+spare)
 	}
 	words := (blocks + 63) / 64
 	*m = incoming{p.class, p.tag, p.number, m.data[:p.size], slices.Grow(m.have[:0], words)[:words], blocks}

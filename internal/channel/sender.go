@@ -28,6 +28,9 @@ type sender struct {
 	packets   queue.Of[sentPacket] // consecutive, up to that one
 	fragments queue.Of[fragment]   // of those packets
 	spare     pool[outgoing]
+
+	newestAcked   uint64
+	newestAckedAt clock.Instant
 }
 
 type sendQueue struct {
@@ -116,7 +119,7 @@ func (s *sender) appendData(dst []byte, end int, now clock.Instant, path Path) (
 		}
 		s.take(f, &packet)
 	}
-	s.number, s.probeAt, packet.size = s.number+1, now.Add(wait), len(dst)-start
+	s.number, s.probeAt, packet.size = s.number+1, now.Add(wait), len(dst)-start+packetOverhead
 	s.packets.Push(packet)
 	s.window.sent(packet.size)
 	return dst, true
@@ -195,7 +198,7 @@ func (s *sender) dropStale(now clock.Instant) {
 
 // expire forgets the oldest packets that are acknowledged or have waited too long.
 func (s *sender) expire(now clock.Instant, wait time.Duration) {
-	for s.packets.Len() > 0 && (s.packets.At(0).acked || now.Sub(s.packets.At(0).at) > wait) {
+	for s.packets.Len() > 0 && (s.packets.At(0).acked || s.oldestIsLost(now, wait)) {
 		packet := s.packets.Pop()
 		for range packet.fragments {
 			if f := s.fragments.Pop(); !packet.acked {
@@ -208,9 +211,21 @@ func (s *sender) expire(now clock.Instant, wait time.Duration) {
 	}
 }
 
+func (s *sender) oldestIsLost(now clock.Instant, wait time.Duration) bool {
+	oldest := s.packets.At(0)
+	if overtaken := s.number-s.newestAcked < uint64(s.packets.Len()); overtaken {
+		return now.Sub(oldest.at) > wait
+	}
+	// It may only be in a slow path's queue, which a repeat would lengthen.
+	return now.Sub(max(oldest.at, s.newestAckedAt)) > wait+time.Duration(oldest.size)*time.Second/slowRate
+}
+
 func (s *sender) acknowledge(now clock.Instant, number uint64, sentStamp uint16, before uint32, path Path) {
 	if number == 0 || number > s.number {
 		return
+	}
+	if number > s.newestAcked {
+		s.newestAcked, s.newestAckedAt = number, now
 	}
 	for back, arrived := s.number-number, uint64(before)<<1|1; arrived != 0 && back < uint64(s.packets.Len()); back, arrived = back+1, arrived>>1 {
 		if packet := s.packets.At(s.packets.Len() - 1 - int(back)); arrived&1 == 1 && !packet.acked {

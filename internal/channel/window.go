@@ -7,21 +7,30 @@ import (
 )
 
 const (
-	minWindow, firstWindow, maxWindow = MaxPacket, 4 * MaxPacket, 1 << 20
+	// packetOverhead is about what the connection, UDP and IP add to a packet.
+	// It is most of what small messages put on the path.
+	packetOverhead = 50
+	fullPacket     = MaxPacket + packetOverhead
+
+	minWindow, firstWindow, maxWindow = fullPacket, 3 * fullPacket, 1 << 20
 	// On a short path the window is held to maxRate bytes a second, or to
 	// smallWindow, which a socket's buffer takes with room for the snapshots.
-	maxRate, smallWindow = 4 << 20, 48 * MaxPacket
+	maxRate, smallWindow = 4 << 20, 48 * fullPacket
 
 	// queueTarget is the delay that messages may add to the path, beyond its jitter.
 	queueTarget = 15 * time.Millisecond
-	// baseLife is how long the shortest round trip is believed, since routes change.
+	// baseLife is the longest that the shortest round trip is believed, since routes change.
 	baseLife = 30 * time.Second
 	// A round with minLost packets lost, and more than a third, has overrun a
 	// queue too short to show delay. Less is taken for random loss.
 	minLost = 8
+	// Fewer than minTimed slow trips may be chance, so their round goes on.
+	minTimed = 4
 
 	// firstWait is how long a packet waits for its ack before any round trip is known.
 	firstWait = 250 * time.Millisecond
+	// slowRate, in bytes a second, is the slowest path on which a packet is given time to pass.
+	slowRate = 16_000
 	// With no ack at all the wait doubles, up to this many times.
 	maxBackoff = 3
 )
@@ -35,6 +44,9 @@ type window struct {
 	backoff        int
 
 	latest time.Duration
+	// jitter is the mean change from one trip to the next. Unlike Path.Spread, it
+	// does not grow with a queue of the window's own making.
+	jitter time.Duration
 	// base is the shortest round trip in this half of baseLife, and in the last.
 	base   [2]time.Duration
 	baseAt clock.Instant
@@ -43,10 +55,10 @@ type window struct {
 }
 
 type round struct {
-	end           uint64 // the packet whose ack ends it
-	shortest      time.Duration
-	acked, lost   int
-	filled, timed bool
+	end                uint64 // the packet whose ack ends it
+	shortest           time.Duration
+	acked, lost, timed int
+	filled             bool
 }
 
 func newWindow() window {
@@ -55,7 +67,7 @@ func newWindow() window {
 
 // open reports whether a packet that is waiting may go.
 func (w *window) open() bool {
-	open := w.inFlight+MaxPacket/2 < w.size
+	open := w.inFlight+fullPacket/2 < w.size
 	w.round.filled = w.round.filled || !open
 	return open
 }
@@ -88,22 +100,32 @@ func (w *window) measure(now clock.Instant, trip time.Duration, number, newest u
 	if now.Sub(w.baseAt) > baseLife/2 {
 		w.base, w.baseAt = [2]time.Duration{trip, w.base[0]}, now
 	}
+	if w.latest == 0 {
+		w.jitter = path.Spread
+	} else {
+		w.jitter += ((trip - w.latest).Abs() - w.jitter) / 16
+	}
 	w.latest, w.backoff, w.base[0] = trip, 0, min(w.base[0], trip)
 	r := &w.round
-	if !r.timed || trip < r.shortest {
-		r.shortest, r.timed = trip, true
-	}
-	if number < r.end {
-		return
+	if r.timed++; r.timed == 1 || trip < r.shortest {
+		r.shortest = trip
 	}
 	base := min(w.base[0], w.base[1])
+	slow := base + queueTarget + 2*min(w.jitter, path.Spread)
+	if number < r.end || r.shortest > slow && r.timed < minTimed {
+		return
+	}
 	switch {
-	case r.shortest > base+queueTarget+2*path.Spread:
+	case r.shortest > slow && !r.filled && w.size <= firstWindow: // the delay is not of its making
+	case r.shortest > slow && w.size == minWindow: // nor is this, so the route has changed
+		w.base = [2]time.Duration{r.shortest, r.shortest}
+	case r.shortest > slow:
 		w.size, w.cautious = max(w.size/2, int(int64(w.size)*int64(base)/int64(r.shortest))), true
 	case r.lost >= minLost && 2*r.lost > r.acked:
 		w.size, w.cautious = w.size*3/4, true
+	case trip > slow: // a queue may have begun, which the next round will show
 	case r.filled && w.cautious:
-		w.size += w.size / 16
+		w.size += max(w.size/16, fullPacket/4)
 	case r.filled:
 		w.size += w.size / 4
 	}
