@@ -61,6 +61,9 @@ func (l *layout) planKind(kind *Kind, path string) (err error) {
 	l.schema.Fields = append(l.schema.Fields, schema.Field{Path: path, Form: described})
 	if kind.Role == step.Message {
 		kind.message, err = c.messageType(kind.Type, path, 0)
+		if err == nil && kind.message.least > kind.Limit {
+			err = fmt.Errorf("it takes at least %d bytes, and its MaxBytes or Delivery allows %d", kind.message.least, kind.Limit)
+		}
 		return err
 	}
 	var p plan

@@ -20,6 +20,7 @@ type messageType struct {
 	offset  uintptr // within its struct
 	path    string
 	limit   int // of a string or slice, or 0
+	least   int // the bytes of its shortest value
 	element *messageType
 	fields  []*messageType
 }
@@ -43,7 +44,7 @@ func (c *planner) messageType(t reflect.Type, path string, limit int) (m *messag
 		c.open = append(c.open, t)
 		defer func() { c.open = c.open[:len(c.open)-1] }()
 		m.element, err = c.messageType(t.Elem(), path, 0)
-		if err == nil && kind == reflect.Slice && t.Elem().Size() >= maxExpansion*uintptr(m.element.leastBytes()) {
+		if err == nil && kind == reflect.Slice && t.Elem().Size() >= maxExpansion*uintptr(m.element.least) {
 			err = errors.New("the slice's elements are empty, or nearly all ignored")
 		}
 	case kind == reflect.Struct:
@@ -58,18 +59,23 @@ func (c *planner) messageType(t reflect.Type, path string, limit int) (m *messag
 	default:
 		err = fmt.Errorf("a value of type %s cannot be sent; use plain values and slices, or tag it `net:\"-\"`", t)
 	}
+	if err == nil {
+		m.least = m.leastBytes()
+	}
 	return m, err
 }
 
 func (m *messageType) leastBytes() (least int) {
 	switch m.goType.Kind() {
 	case reflect.Array:
-		return m.goType.Len() * m.element.leastBytes()
+		return m.goType.Len() * m.element.least
 	case reflect.Struct:
 		for _, field := range m.fields {
-			least += field.leastBytes()
+			least += field.least
 		}
 		return least
+	case reflect.Float32, reflect.Float64:
+		return int(m.goType.Size())
 	}
 	return 1
 }
@@ -142,7 +148,11 @@ func (m *messageType) appendElements(dst []byte, at unsafe.Pointer, count int) (
 
 // DecodeMessage returns the message in data, which it does not keep.
 func (k *Kind) DecodeMessage(data []byte) (step.Parcel, error) {
-	value, r := reflect.New(k.Type), messageReader{data: data, failed: len(data) > k.Limit}
+	// Checked first, or each empty message could cost the memory of a large array.
+	if len(data) > k.Limit || len(data) < k.message.least && !k.message.isBlob() {
+		return step.Parcel{}, errBadMessage
+	}
+	value, r := reflect.New(k.Type), messageReader{data: data}
 	if k.message.isBlob() {
 		r.readSequence(k.message, value.UnsafePointer(), uint64(len(data)))
 	} else {
@@ -210,7 +220,7 @@ func (r *messageReader) read(m *messageType, at unsafe.Pointer) {
 func (r *messageReader) readSequence(m *messageType, at unsafe.Pointer, length uint64) {
 	least := 1
 	if m.element != nil {
-		least = m.element.leastBytes()
+		least = m.element.least
 	}
 	if r.failed = r.failed || length > uint64(len(r.data)/least) || m.checkLength(int(length)) != nil; r.failed || length == 0 {
 		return
