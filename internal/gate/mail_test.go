@@ -1,0 +1,131 @@
+package gate_test
+
+import (
+	"encoding/binary"
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/gate"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/servercore"
+	"github.com/tickahead/tickahead/internal/step"
+	"github.com/tickahead/tickahead/stats"
+)
+
+const noteBytes, mailPlayers = 1000, 2
+
+var (
+	note = tickahead.NewMessage[[]byte]("note", tickahead.MessageOptions{MaxBytes: noteBytes})
+	word = tickahead.NewMessage[string]("word", tickahead.MessageOptions{MaxBytes: 4})
+	ring = tickahead.NewEvent[bool]("ring")
+)
+
+// mailRig is a rig whose handler runs only when the test says, as a slow one would.
+type mailRig struct {
+	*rig
+	sent, handled map[ident.Player]uint32
+}
+
+func newMailRig(t *testing.T) *mailRig {
+	r := &mailRig{newRig(t), map[ident.Player]uint32{}, map[ident.Player]uint32{}}
+	game := r.world.Game()
+	game.Uses = tickahead.Uses{note, word, ring}
+	handler := servercore.NewHandler(step.KindOf(note), func(_ servercore.Sender, from ident.Player, value any) {
+		if number := binary.BigEndian.Uint32(*value.(*[]byte)); number != r.handled[from] {
+			t.Fatalf("player %d's note %d came in place of %d", from, number, r.handled[from])
+		}
+		r.handled[from]++
+	})
+	var err error
+	r.game, err = bind.New(game)
+	r.check(err)
+	r.gate, err = gate.New(r.now, r.game, gate.Config{
+		Random: r.random, Run: func(job func()) { job() },
+		Room: servercore.Config{MaxPlayers: mailPlayers, Handlers: []servercore.Handler{handler}},
+	})
+	r.check(err)
+	return r
+}
+
+func (r *mailRig) write(p *player) error {
+	from, data := p.Welcome().Player, make([]byte, noteBytes)
+	binary.BigEndian.PutUint32(data, r.sent[from])
+	err := p.Send(r.now, bind.Parcel{Role: step.Message, Data: data})
+	if err == nil {
+		r.sent[from]++
+	}
+	return err
+}
+
+func (r *mailRig) handle(most int) (count int) {
+	for ; count < most; count++ {
+		call := r.gate.Room(gate.DefaultRoom).NextMessage()
+		if call == nil {
+			break
+		}
+		call(nil)
+	}
+	return count
+}
+
+func TestASlowHandlerBoundsWhatAClientCanMakeTheServerHold(t *testing.T) {
+	r := newMailRig(t)
+	flooder, other := r.join(pathOf(1, 1)), r.join(pathOf(2, 1))
+	var err error
+	for range 300 {
+		for err = nil; err == nil; {
+			err = r.write(flooder)
+		}
+		r.step()
+	}
+	if !errors.Is(err, tickahead.ErrQueueFull) {
+		t.Fatal(err)
+	}
+	r.check(r.write(other))
+	r.wantPlaying(flooder)
+	if r.handle(2); r.handled[other.Welcome().Player] != 1 {
+		t.Error("another player's note waits behind the flood")
+	}
+	if held := r.handle(1<<30) * noteBytes; held == 0 || held > noteBytes+256<<10 {
+		t.Errorf("the server held %d bytes", held)
+	}
+	r.until("every note", 5*time.Second, func() bool {
+		r.handle(100)
+		return r.handled[flooder.Welcome().Player] == r.sent[flooder.Welcome().Player]
+	})
+}
+
+func TestOnlySoManyLeaversMessagesWaitForASlowHandler(t *testing.T) {
+	r := newMailRig(t)
+	stayer := r.join(pathOf(1, 1))
+	r.check(r.write(stayer))
+	for i := range 10 {
+		p := r.join(pathOf(2+i, 1))
+		r.check(r.write(p))
+		p.End(r.now, protocol.Ending{End: stats.Left})
+		r.step()
+	}
+	if count := r.handle(100); count != 2*mailPlayers || r.handled[stayer.Welcome().Player] != 1 || r.handled[11] != 1 {
+		t.Errorf("the notes handled are %v, want %d with the stayer's and the last leaver's", r.handled, 2*mailPlayers)
+	}
+}
+
+func TestBadMessagesAreCountedAndReachNoHandler(t *testing.T) {
+	r := newMailRig(t)
+	p, kinds := r.join(pathOf(1, 1)), r.game.Kinds
+	r.game.Kinds = append(kinds[:3:3], kinds[0]) // while the client sends
+	for _, kind := range []int{1, 2, 3} {        // too long, an event, and none of the game's
+		r.check(p.Send(r.now, bind.Parcel{Kind: kind, Role: step.Message, Data: []byte("12345")}))
+	}
+	r.game.Kinds = kinds
+	r.check(r.write(p))
+	r.wantPlaying(p)
+	r.handle(100)
+	if bad := r.gate.Report(r.now).Server.BadMessages; bad != 3 || r.handled[1] != 1 {
+		t.Errorf("%d bad messages, and %v handled", bad, r.handled)
+	}
+}
