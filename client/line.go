@@ -17,6 +17,7 @@ import (
 // line drives a session over a socket, with a goroutine that reads and a timer.
 type line struct {
 	socket io.ReadWriteCloser
+	isPipe bool
 	origin time.Time
 	reader sync.WaitGroup
 	close  func() error
@@ -35,7 +36,7 @@ func newLine(game *bind.Game, config clientcore.Config, route route, claim func(
 	if err != nil {
 		return nil, err
 	}
-	l := &line{socket: route.socket, origin: time.Now(), session: session, settled: settled}
+	l := &line{socket: route.socket, isPipe: !route.remote.IsValid(), origin: time.Now(), session: session, settled: settled}
 	l.close = sync.OnceValue(l.leave)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -75,12 +76,18 @@ func (l *line) wake() {
 	})
 }
 
-// read ends when the socket does. If that was not our doing, the session times out.
+// read ends when the socket does. If that was not our doing, the session ends
+// with a pipe, which only the server can have closed, and otherwise times out.
 func (l *line) read(claim func(*line) bool) {
 	buffer := make([]byte, protocol.MaxPacket+1)
 	for {
 		size, err := l.socket.Read(buffer)
 		if err != nil {
+			if l.isPipe {
+				l.with(func(now clock.Instant, s *clientcore.Session) {
+					s.End(now, protocol.Ending{End: stats.ServerClosed, Text: "the server has shut down"})
+				})
+			}
 			return
 		}
 		if claim(l) {

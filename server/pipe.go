@@ -26,7 +26,8 @@ type pipe struct {
 }
 
 // Pipe returns a connection for a client in this process, to give to
-// client.Attach. Each Read and Write is one packet. It uses no socket.
+// client.Attach. Each Read and Write is one packet. It uses no socket, and
+// closes with the server.
 func (s *Server) Pipe() io.ReadWriteCloser {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -34,15 +35,30 @@ func (s *Server) Pipe() io.ReadWriteCloser {
 	address := netip.AddrFrom4([4]byte(binary.BigEndian.AppendUint32(nil, s.pipeCount)))
 	p := &pipe{server: s, address: netip.AddrPortFrom(address, 0), down: make(chan []byte, pipePackets), closed: make(chan struct{})}
 	p.close = sync.OnceFunc(func() { close(p.closed) })
-	s.pipes[p.address] = p
+	if s.pipes[p.address] = p; s.closed {
+		p.close()
+	}
 	return p
 }
 
+// closePipes is called under the lock, once the server has sent its last packet.
+func (s *Server) closePipes() {
+	for _, p := range s.pipes {
+		p.close()
+	}
+}
+
+// Read gives all that was sent before the pipe closed.
 func (p *pipe) Read(buffer []byte) (int, error) {
 	select {
 	case packet := <-p.down:
 		return copy(buffer, packet), nil
 	case <-p.closed:
+	}
+	select {
+	case packet := <-p.down:
+		return copy(buffer, packet), nil
+	default:
 		return 0, net.ErrClosed
 	}
 }
@@ -51,6 +67,9 @@ func (p *pipe) Write(packet []byte) (int, error) {
 	select {
 	case <-p.closed:
 		return 0, net.ErrClosed
+	default:
+	}
+	select {
 	case p.server.piped <- udp.Datagram{Payload: bytes.Clone(packet), Remote: p.address}:
 		p.server.socket.Wake()
 	default:
