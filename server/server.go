@@ -171,7 +171,9 @@ func (s *Server) turn(stop bool) (deadline time.Time, open bool) {
 	} else {
 		s.gate.Advance(s.now())
 	}
-	s.flush()
+	if s.flush(); s.drained {
+		s.closePipes()
+	}
 	s.wakeHandlers()
 	events, s.events = s.events, nil
 	return s.origin.Add(time.Duration(s.gate.Deadline())), !s.drained
@@ -211,7 +213,9 @@ func (s *Server) log(events []gate.Event) {
 func (s *Server) Close() error {
 	s.mu.Lock()
 	done, wasClosed := s.done, s.closed
-	s.closed = true
+	if s.closed = true; done == nil {
+		s.closePipes()
+	}
 	s.mu.Unlock()
 	switch {
 	case done != nil:
