@@ -15,8 +15,6 @@ type blend struct {
 	field op
 	// The range that its tags or its type give it.
 	lowest, highest float64
-	// wraps is set for an angle that has a lowest value, and so a range to stay in.
-	wraps bool
 }
 
 func newBlend(o op, lane int, all tags) (blend, error) {
@@ -27,16 +25,13 @@ func newBlend(o op, lane int, all tags) (blend, error) {
 	if !all.has("angle") {
 		return b, nil
 	}
-	switch b.Period, b.wraps = 2*math.Pi, all.min != nil || o.kind == opInteger; {
+	switch b.Period = 2 * math.Pi; {
 	case b.Position:
 		return b, errors.New("a field cannot be both pos and angle")
 	case all.period != nil:
 		b.Period, _ = all.period.Float64()
 	case o.kind == opInteger:
 		return b, errors.New("an integer angle needs the size of a full turn, such as angle=360")
-	}
-	if o.kind == opInteger && all.min == nil {
-		b.lowest = max(b.lowest, math.Ceil(-b.Period/2))
 	}
 	return b, nil
 }
@@ -53,18 +48,29 @@ func (b *blend) store(base unsafe.Pointer, v float64) {
 	if isInteger {
 		v = math.Round(v)
 	}
-	if b.wraps {
-		v -= float64(math.Floor((v-b.lowest)/b.Period) * b.Period)
+	if b.Period != 0 && (v < b.lowest || v > b.highest) {
+		v = b.turnIntoRange(v)
 	}
-	if b.Period == 0 || isInteger {
-		v = min(max(v, b.lowest), b.highest)
-	}
+	v = min(max(v, b.lowest), b.highest)
 	switch at := unsafe.Add(base, b.field.offset); {
 	case !isInteger:
 		b.field.storeFloat(at, v)
 	case math.Abs(v) < maxExactCount: // a larger one keeps the value of its tick
 		storeInteger(b.field.number.kind, at, int64(v))
 	}
+}
+
+// turnIntoRange returns an angle that is outside the field's range, turned by
+// whole turns to lie inside it or, failing that, as near to it as can be.
+func (b *blend) turnIntoRange(v float64) float64 {
+	edge := min(max(v, b.lowest), b.highest)
+	near := edge + b.Between(edge, v)
+	far := near + math.Copysign(b.Period, edge-near)
+	beyond := func(v float64) float64 { return max(b.lowest-v, v-b.highest, 0) }
+	if beyond(far) < beyond(near) {
+		return far
+	}
+	return near
 }
 
 // Show makes the world equal to a picture. It is for looking at, and not for stepping.
