@@ -71,12 +71,14 @@ type Composer struct {
 	tracks *Tracks
 	// scratch holds the two layers of a table that mixes the timelines.
 	scratch [2]*state.Picture
+	// predicted says, by such a table and by row, which timeline the last picture took.
+	predicted [][]bool
 }
 
 // NewComposer returns a composer that takes predicted entities from frames, and
 // the others from tracks or, if that is nil, from frames too.
 func NewComposer(s *schema.Schema, frames *state.Ring, tracks *Tracks) *Composer {
-	return &Composer{s, frames, tracks, [2]*state.Picture{state.NewPicture(s), state.NewPicture(s)}}
+	return &Composer{s, frames, tracks, [2]*state.Picture{state.NewPicture(s), state.NewPicture(s)}, make([][]bool, len(s.Tables))}
 }
 
 // Compose sets dst to viewer's view at those times.
@@ -91,7 +93,7 @@ func (c *Composer) Compose(dst *state.Picture, viewer ident.Player, at Times) {
 			own, others := layerOf(c.scratch[0], t), layerOf(c.scratch[1], t)
 			c.between(own, t, at.Predicted, true)
 			c.interpolate(others, t, at.Interpolated)
-			merge(layerOf(dst, t), own, others, table, viewer)
+			c.predicted[t] = merge(layerOf(dst, t), own, others, table, viewer, c.predicted[t][:0])
 		}
 	}
 }
@@ -129,14 +131,16 @@ func (c *Composer) between(dst layer, t int, at Time, ahead bool) {
 }
 
 // merge takes viewer's entities from own, and the rest from others. One that is
-// changing hands is predicted for as long as it is viewer's in either.
-func merge(dst, own, others layer, table *schema.Table, viewer ident.Player) {
+// changing hands is predicted for as long as it is viewer's in either. It
+// appends to fromOwn which each row came from.
+func merge(dst, own, others layer, table *schema.Table, viewer ident.Player, fromOwn []bool) []bool {
 	dst.reset()
 	next := 0
 	addOthers := func(end int) {
 		for ; next < end; next++ {
 			if table.Owner(others.Row(next)) != viewer {
 				dst.addFrom(others, next, len(table.Blends))
+				fromOwn = append(fromOwn, false)
 			}
 		}
 	}
@@ -144,12 +148,14 @@ func merge(dst, own, others layer, table *schema.Table, viewer ident.Player) {
 		at, found := others.Seek(next, id)
 		if mine := table.Owner(own.Row(i)) == viewer; mine || found && table.Owner(others.Row(at)) == viewer {
 			addOthers(at)
-			if dst.addFrom(own, i, len(table.Blends)); found {
+			dst.addFrom(own, i, len(table.Blends))
+			if fromOwn = append(fromOwn, true); found {
 				next++
 			}
 		}
 	}
 	addOthers(len(others.IDs))
+	return fromOwn
 }
 
 // Seen sets dst to viewer's view at those times, as the step after tick may

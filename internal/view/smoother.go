@@ -23,7 +23,8 @@ const (
 //
 // When news has come, it composes the last view's moment again. The difference
 // is exactly what the news changed, for predicted and extrapolated entities
-// alike, and is added back as an error that then decays.
+// alike, and is added back as an error that then decays. So is the way between
+// the two timelines, for an entity that changes hands.
 type Smoother struct {
 	composer *Composer
 	viewer   ident.Player
@@ -31,6 +32,8 @@ type Smoother struct {
 	last, next *state.Picture // without errors
 	lastAt     Times
 	drawn      bool
+	// lastPredicted is the composer's predicted for last.
+	lastPredicted [][]bool
 	// errors is parallel to last.Blended.
 	errors, spare [][]float64
 	shown         state.Picture
@@ -41,7 +44,7 @@ func NewSmoother(c *Composer, viewer ident.Player) *Smoother {
 	tables := len(c.schema.Tables)
 	return &Smoother{
 		composer: c, viewer: viewer, last: state.NewPicture(c.schema), next: state.NewPicture(c.schema),
-		errors: make([][]float64, tables), spare: make([][]float64, tables),
+		errors: make([][]float64, tables), spare: make([][]float64, tables), lastPredicted: make([][]bool, tables),
 		shown: state.Picture{Blended: make([][]float64, tables)},
 	}
 }
@@ -56,9 +59,7 @@ func (s *Smoother) Draw(at Times, elapsed time.Duration, news bool) *state.Pictu
 		kept = 1 / (1 + float64(x*(1+float64(x*(0.5+x/6)))))
 		if news {
 			s.composer.Compose(s.next, s.viewer, s.lastAt)
-			s.eachPair(func(t, old, now, b int) {
-				s.errors[t][old] += s.composer.schema.Tables[t].Blends[b].Between(s.next.Blended[t][now], s.last.Blended[t][old])
-			})
+			s.eachPair(s.absorb)
 		}
 	}
 	s.composer.Compose(s.next, s.viewer, at)
@@ -68,30 +69,55 @@ func (s *Smoother) Draw(at Times, elapsed time.Duration, news bool) *state.Pictu
 		s.shown.Blended[t] = append(s.shown.Blended[t][:0], values...)
 	}
 	if kept > 0 {
-		s.eachPair(func(t, old, now, b int) {
-			unit := s.composer.schema.Tables[t].Blends[b].Unit
-			if left := float64(s.errors[t][old] * kept); math.Abs(left) > negligible*cmp.Or(min(unit, 1), negligible) {
-				s.spare[t][now] = left
-				s.shown.Blended[t][now] += left
+		s.eachPair(func(t, old, now int) {
+			if was := s.lastPredicted[t]; len(was) > 0 && was[old] != s.composer.predicted[t][now] {
+				s.absorb(t, old, now)
 			}
+			s.fade(t, old, now, kept)
 		})
+	}
+	for t, predicted := range s.composer.predicted {
+		s.lastPredicted[t] = append(s.lastPredicted[t][:0], predicted...)
 	}
 	s.last, s.next, s.errors, s.spare = s.next, s.last, s.spare, s.errors
 	s.lastAt, s.drawn, s.shown.Frame = at, true, s.last.Frame
 	return &s.shown
 }
 
-// eachPair visits the blended values of the entities that are in both last and
-// next, with no teleport between: the table, the two places, and which blend.
-func (s *Smoother) eachPair(visit func(t, old, now, b int)) {
+// absorb moves an entity of last to where next has it, and its error the other way.
+func (s *Smoother) absorb(t, old, now int) {
+	blends := s.composer.schema.Tables[t].Blends
+	for b := range blends {
+		at, to := old*len(blends)+b, s.next.Blended[t][now*len(blends)+b]
+		s.errors[t][at] += blends[b].Between(to, s.last.Blended[t][at])
+		s.last.Blended[t][at] = to
+	}
+	if was := s.lastPredicted[t]; len(was) > 0 {
+		was[old] = s.composer.predicted[t][now]
+	}
+}
+
+// fade carries that share of an entity's error on to next, and shows it.
+func (s *Smoother) fade(t, old, now int, kept float64) {
+	blends := s.composer.schema.Tables[t].Blends
+	for b := range blends {
+		left := float64(s.errors[t][old*len(blends)+b] * kept)
+		if at := now*len(blends) + b; math.Abs(left) > negligible*cmp.Or(min(blends[b].Unit, 1), negligible) {
+			s.spare[t][at] = left
+			s.shown.Blended[t][at] += left
+		}
+	}
+}
+
+// eachPair visits the entities that blend and are in both last and next, with
+// no teleport between: the table, and the two rows.
+func (s *Smoother) eachPair(visit func(t, old, now int)) {
 	for t := range s.composer.schema.Tables {
 		table, last, next := &s.composer.schema.Tables[t], &s.last.Tables[t], &s.next.Tables[t]
-		blends, at, found := len(table.Blends), 0, false
-		for i := 0; i < len(next.IDs) && blends > 0; i++ {
+		at, found := 0, false
+		for i := 0; i < len(next.IDs) && len(table.Blends) > 0; i++ {
 			if at, found = last.Seek(at, next.IDs[i]); found && table.Continuous(last.Row(at), next.Row(i)) {
-				for b := range blends {
-					visit(t, at*blends+b, i*blends+b, b)
-				}
+				visit(t, at, i)
 			}
 		}
 	}
