@@ -3,6 +3,7 @@ package event
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/step"
@@ -17,7 +18,7 @@ type key struct {
 // Matcher decides what a client's game hears. Each predicted event stays pending
 // until a final one with its key is paired with it, or cannot be any more. The
 // pairing is one to one, so whatever moves, the game hears, less what is
-// cancelled, exactly as many as happened.
+// cancelled, exactly as many as happened. Values only say which of several is which.
 type Matcher struct {
 	// Window is how many ticks an event may move and still be the same.
 	Window ident.Tick
@@ -33,14 +34,24 @@ type Matcher struct {
 	lent    [][]int32 // in Heard
 }
 
+// pending is an event as the game heard it, and the occurrence that it stands for.
 type pending struct {
 	key
-	tick ident.Tick // where it was last predicted
-	id   uint64
-	row  []int32
+	id  uint64
+	row []int32
+	occurrence
+}
+
+type occurrence struct {
+	tick  ident.Tick // where it was last predicted, or where it happened
+	value []int32
+	final bool
 	// orphan is set while the prediction no longer has it.
 	orphan bool
 }
+
+// exact reports whether the game heard the value that the occurrence has.
+func (p *pending) exact() bool { return slices.Equal(p.row, p.value) }
 
 // Begin starts an update.
 func (m *Matcher) Begin() {
@@ -50,7 +61,7 @@ func (m *Matcher) Begin() {
 // Replay says that the ticks after tick are about to be stepped again.
 func (m *Matcher) Replay(tick ident.Tick) {
 	for i := range m.pending {
-		if p := &m.pending[i]; p.tick > tick {
+		if p := &m.pending[i]; p.tick > tick && !p.final {
 			p.orphan = true
 		}
 	}
@@ -64,20 +75,13 @@ func (m *Matcher) Predict(tick ident.Tick, events *step.Events, player ident.Pla
 		if !events.Reaches(e, player) {
 			continue
 		}
-		k := key{e.Kind, e.Source}
+		k, o := key{e.Kind, e.Source}, occurrence{tick: tick, value: events.Row(e)}
 		// One that has not come true by a final tick may be this one, running late.
-		at := m.nearest(k, tick, func(p *pending) bool { return p.orphan || p.tick <= m.settled })
-		if at < 0 && again {
+		paired := m.pair(k, o, func(p *pending) bool { return p.orphan || p.tick <= m.settled }) ||
 			// So may one that the snapshot has passed, if a replay now has it further on.
-			at = m.nearest(k, tick, func(p *pending) bool { return p.tick <= confirmed && p.tick < tick })
-		}
-		switch {
-		case at >= 0:
-			m.pending[at].tick, m.pending[at].orphan = tick, false
-		case !again || tick > confirmed:
-			heard := m.hear(k, events.Row(e))
-			_, end := m.span(k)
-			m.pending = slices.Insert(m.pending, end, pending{key: k, tick: tick, id: heard.ID, row: heard.Row})
+			again && m.pair(k, o, func(p *pending) bool { return p.tick <= confirmed && p.tick < tick })
+		if !paired && (!again || tick > confirmed) {
+			m.hear(k, o)
 		}
 	}
 }
@@ -87,54 +91,82 @@ func (m *Matcher) Predict(tick ident.Tick, events *step.Events, player ident.Pla
 func (m *Matcher) Settle(confirmed ident.Tick) {
 	for in := &m.Finals; in.waiting.Len() > 0; {
 		e := in.pop()
+		o := occurrence{tick: e.tick, value: in.row, final: true}
 		// What is still predicted after the snapshot is another event than one before it.
-		if at := m.nearest(e.key, e.tick, func(p *pending) bool { return p.orphan || p.tick <= confirmed }); at >= 0 {
-			m.lent = append(m.lent, m.pending[at].row)
-			m.pending = slices.Delete(m.pending, at, at+1)
-		} else {
-			m.lent = append(m.lent, m.hear(e.key, in.row).Row)
+		if !m.pair(e.key, o, func(p *pending) bool { return p.orphan || p.tick <= confirmed }) {
+			m.hear(e.key, o)
 		}
 	}
 	m.settled = m.Finals.through
 	m.pending = slices.DeleteFunc(m.pending, func(p pending) bool {
-		if p.tick+m.Window > m.settled {
+		if p.tick+m.Window > m.settled && !(p.final && p.exact()) {
 			return false
 		}
-		m.Heard.List, m.lent = append(m.Heard.List, step.HeardEvent{Kind: p.kind, ID: p.id, Cancelled: true, Row: p.row}), append(m.lent, p.row)
+		if !p.final {
+			m.Heard.List = append(m.Heard.List, step.HeardEvent{Kind: p.kind, ID: p.id, Cancelled: true, Row: p.row})
+		}
+		m.lent = append(m.lent, p.row, p.value)
 		return true
 	})
 }
 
-func (m *Matcher) hear(k key, value []int32) step.HeardEvent {
-	var row []int32
+// pair makes a free pending event stand for o: one that was heard with o's value
+// if it can, or else any. It reports whether there was one.
+func (m *Matcher) pair(k key, o occurrence, free func(*pending) bool) bool {
+	p := m.nearest(k, o.tick, func(p *pending) bool { return !p.final && free(p) && slices.Equal(p.row, o.value) })
+	if p == nil {
+		p = m.nearest(k, o.tick, func(p *pending) bool { return !p.final && free(p) })
+	}
+	if p != nil {
+		o.value = append(p.value[:0], o.value...)
+		p.occurrence = o
+	}
+	return p != nil
+}
+
+// hear tells the game of one more event. If it has heard o's value already, and
+// that was taken for another occurrence, then the other is the news.
+func (m *Matcher) hear(k key, o occurrence) {
+	o.value = m.copyOf(o.value)
+	mistaken := func(p *pending) bool { return !p.orphan && slices.Equal(p.row, o.value) && !p.exact() }
+	for p := m.nearest(k, o.tick, mistaken); p != nil; p = m.nearest(k, o.tick, mistaken) {
+		o, p.occurrence = p.occurrence, o
+	}
+	m.lastID++
+	row := m.copyOf(o.value)
+	m.Heard.List = append(m.Heard.List, step.HeardEvent{Kind: k.kind, ID: m.lastID, Row: row})
+	if o.final {
+		m.lent = append(m.lent, row, o.value)
+		return
+	}
+	_, end := m.span(k)
+	m.pending = slices.Insert(m.pending, end, pending{k, m.lastID, row, o})
+}
+
+func (m *Matcher) copyOf(value []int32) (row []int32) {
 	if last := len(m.rows) - 1; last >= 0 {
 		row, m.rows = m.rows[last][:0], m.rows[:last]
 	}
-	m.lastID++
-	heard := step.HeardEvent{Kind: k.kind, ID: m.lastID, Row: append(row, value...)}
-	m.Heard.List = append(m.Heard.List, heard)
-	return heard
+	return append(row, value...)
 }
 
 // span returns the range of the pending events with that key.
 func (m *Matcher) span(k key) (start, end int) {
-	start, _ = slices.BinarySearchFunc(m.pending, k, func(p pending, k key) int {
-		return cmp.Or(cmp.Compare(p.kind, k.kind), cmp.Compare(p.source, k.source))
-	})
-	for end = start; end < len(m.pending) && m.pending[end].key == k; {
-		end++
+	order := func(i int) int {
+		return cmp.Or(cmp.Compare(m.pending[i].kind, k.kind), cmp.Compare(m.pending[i].source, k.source))
 	}
-	return start, end
+	return sort.Search(len(m.pending), func(i int) bool { return order(i) >= 0 }),
+		sort.Search(len(m.pending), func(i int) bool { return order(i) > 0 })
 }
 
-// nearest returns the index of the free pending event with that key that is
-// closest to tick, the first heard of equals, or -1 if none is within the window.
-func (m *Matcher) nearest(k key, tick ident.Tick, free func(*pending) bool) int {
-	best, least := -1, m.Window+1
+// nearest returns the fitting pending event with that key that is closest to
+// tick, the first heard of equals, or nil if none is within the window.
+func (m *Matcher) nearest(k key, tick ident.Tick, fits func(*pending) bool) (best *pending) {
+	least := m.Window + 1
 	for at, end := m.span(k); at < end && least > 0; at++ {
 		p := &m.pending[at]
-		if distance := max(p.tick-tick, tick-p.tick); distance < least && free(p) {
-			best, least = at, distance
+		if distance := max(p.tick-tick, tick-p.tick); distance < least && fits(p) {
+			best, least = p, distance
 		}
 	}
 	return best
