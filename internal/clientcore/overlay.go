@@ -49,5 +49,12 @@ func (p *Predictor) overlayTable(t int, dst, predicted *state.Rows, tick ident.T
 
 // holds reports whether row keeps its prediction until the server has rewound.
 func (p *Predictor) holds(table *schema.Table, row []int32) bool {
-	return p.holdOwn && table.Owner(row) == p.player
+	return p.holdOwn && (table.Owner(row) == p.player || p.holdsCommand())
+}
+
+// holdsCommand reports whether the held prediction has a command that the
+// snapshot lacks. What that did to anything else must be held too: to step it
+// again would do it twice to the player's own.
+func (p *Predictor) holdsCommand() bool {
+	return len(p.orders) > 0 && p.orders[0].tick <= p.confirmed.LeadTick
 }
