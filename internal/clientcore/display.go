@@ -20,6 +20,12 @@ type display struct {
 	now clock.Instant
 	at  view.Times
 
+	// cut is the latest confirmed cut, and levelSince the first snapshot that had it.
+	cut, levelSince ident.Tick
+	// whole says that all of the level has arrived, as of the snapshot of wholeSince.
+	whole      bool
+	wholeSince ident.Tick
+
 	world   *bind.World
 	stale   bool // world is not of that moment
 	news    bool // a snapshot has been applied since it was drawn
@@ -43,7 +49,10 @@ func (p *Predictor) moveOn() {
 	d, tick := &p.display, p.Tick()
 	// It blends the last two ticks, and waits rather than go back with the clock.
 	d.at.Predicted = min(max(p.due.Predicted, d.at.Predicted, view.At(tick-1)), view.At(tick))
-	d.at.Interpolated, d.now, d.stale = p.due.Interpolated, p.now, true
+	// So that nothing of the old level is shown beside the new one, interpolated
+	// entities go to the new one at once, and wait there for the playhead.
+	d.at.Interpolated = max(p.due.Interpolated, view.At(d.levelSince))
+	d.now, d.stale = p.now, true
 }
 
 // View returns the world to draw, which the next Run outdates. It is made only when asked for.
@@ -78,9 +87,9 @@ type Frame struct {
 
 // Frame returns the result of the last Run.
 func (p *Predictor) Frame() Frame {
-	f := &p.frame
+	f, d := &p.frame, &p.display
 	f.Tick = int64(p.Tick())
-	f.Complete = p.settled && p.frames.At(p.Tick()).LastCut() == p.confirmed.Frame.LastCut()
+	f.Complete = d.whole && d.at.Interpolated >= view.At(d.wholeSince) && p.frames.At(p.Tick()).LastCut() == d.cut
 	step.Put(&f.Events, &p.events.Heard)
 	step.Put(&f.Messages, &p.mail)
 	return *f

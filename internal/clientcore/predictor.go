@@ -119,6 +119,13 @@ func (p *Predictor) track() {
 	c, d := &p.confirmed, &p.display
 	d.tracks.Add(c.Frame, c.KnownAt, c.Tick, min(c.Tick-p.lagLimit, max(d.at.Interpolated.Tick(), p.due.Interpolated.Tick()-p.reach)))
 	d.news = true
+	if cut := c.Frame.LastCut(); cut != d.cut {
+		d.cut, d.levelSince, d.whole = cut, c.Tick, false
+	}
+	if !d.whole {
+		d.wholeSince = c.Tick
+	}
+	d.whole = p.settled
 }
 
 func (p *Predictor) restart() {

@@ -80,8 +80,6 @@ func (s *Session) handOver(now clock.Instant, p *Predictor, target ident.Tick) (
 	if p.news, m.news = m.news, false; p.news {
 		m.decoder.Export(&p.confirmed, p.reach)
 		p.holdOwn, p.settled = m.awaitsRewind(), m.complete
-		// Nothing of the old level is shown beside the new one.
-		m.playhead.Skip(time.Duration(min(p.confirmed.Frame.LastCut(), m.newest)) * m.TickLength)
 	}
 	p.log, p.target, p.lagLimit, p.orders = m.log, target, m.lagLimit, append(p.orders[:0], m.orders...)
 	p.events.Window = max(m.window, m.ticks(minEventWindow))

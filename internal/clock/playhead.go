@@ -65,7 +65,3 @@ func (p *Playhead) Advance(now Instant, due time.Duration) (gameTime time.Durati
 	}
 	return p.time, p.time > p.newest
 }
-
-// Skip moves the playhead on to gameTime, if it is not yet there. It then runs
-// slow until it trails by the delay again.
-func (p *Playhead) Skip(gameTime time.Duration) { p.time = max(p.time, gameTime) }
