@@ -21,6 +21,8 @@ type Buffer struct {
 
 	waiting []press // late, and due at the next tick that is free
 	moved   []movedPress
+	// aims holds the true input of each tick that had a late press.
+	aims rowRing
 
 	row, scratch []int32
 	dirty        ident.Tick // the earliest stepped tick that has changed, or 0
@@ -43,7 +45,7 @@ type Counts struct {
 // NewBuffer returns the buffer of a player whose first tick is the one after now.
 func NewBuffer(f *Format, now ident.Tick) *Buffer {
 	return &Buffer{
-		format: f, used: f.newRing(), now: now, through: now, quietSince: now,
+		format: f, used: f.newRing(), aims: f.newRing(), now: now, through: now, quietSince: now,
 		last: slices.Clone(f.neutral), row: make([]int32, len(f.lanes)), scratch: make([]int32, len(f.lanes)),
 	}
 }
@@ -104,7 +106,8 @@ func (b *Buffer) receiveLate(tick ident.Tick) {
 	b.counts.Late++
 	for i, lane := range f.lanes {
 		if lane.Press && b.row[i] != 0 && b.now-tick < f.pressLife {
-			b.wait(press{i, b.row[i]})
+			b.wait(press{i, b.row[i], tick})
+			copy(b.aims.at(tick), b.row)
 		}
 	}
 }
@@ -126,7 +129,7 @@ func (b *Buffer) set(tick ident.Tick, row []int32) {
 			b.wait(m.press) // the tick has turned out to have a press of its own
 			return true
 		}
-		b.scratch[m.lane] = m.value
+		b.place(b.scratch, m)
 		return false
 	})
 	used := b.used.at(tick)
@@ -134,6 +137,14 @@ func (b *Buffer) set(tick ident.Tick, row []int32) {
 		b.dirty = tick
 	}
 	copy(used, b.scratch)
+}
+
+// place puts a late press in row. If it is the only press there, it brings its
+// aim and the times that were seen with it, so that a late shot still hits.
+func (b *Buffer) place(row []int32, m movedPress) {
+	if row[m.lane] = m.value; b.format.countPresses(row) == 1 {
+		b.format.copyAim(row, b.aims.at(m.madeAt), m.tick-m.madeAt)
+	}
 }
 
 // TakeDirty returns the earliest stepped tick whose input has changed since the
@@ -150,7 +161,10 @@ func (b *Buffer) Advance() {
 	if b.now > b.through {
 		b.format.guess(row, b.last, b.now-b.quietSince)
 	}
-	b.waiting = placePresses(b.waiting, row, func(p press) { b.moved = append(b.moved, movedPress{p, b.now}) })
+	b.waiting = placePresses(b.waiting, row, func(p press) {
+		b.moved = append(b.moved, movedPress{p, b.now})
+		b.place(row, movedPress{p, b.now})
+	})
 }
 
 // At returns the input of a stepped tick that is not final yet.

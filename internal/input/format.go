@@ -182,6 +182,8 @@ func (r *rowRing) at(tick ident.Tick) []int32 {
 type press struct {
 	lane  int
 	value int32
+	// madeAt is the tick that a late one was for.
+	madeAt ident.Tick
 }
 
 // placePresses moves the oldest waiting press of each free lane into row, and

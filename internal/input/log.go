@@ -41,7 +41,7 @@ func (l *Log) Sample(row []int32, seen Seen) {
 	idle := len(l.waiting) == 0
 	for i, v := range row {
 		if l.format.lanes[i].Press && v != 0 && v != l.sampled[i] && len(l.waiting) < maxWaitingPresses {
-			l.waiting = append(l.waiting, press{i, v})
+			l.waiting = append(l.waiting, press{lane: i, value: v})
 		}
 	}
 	copy(l.sampled, row)

@@ -33,6 +33,19 @@ func lagOf(tick ident.Tick, seen int64) int32 {
 	return int32(min(max((int64(tick)<<16-seen+1<<(lagShift-1))>>lagShift, 0), 1<<lagBits-1))
 }
 
+// copyAim gives row the held lanes and the times seen of an input that many ticks before it.
+func (f *Format) copyAim(row, earlier []int32, ticks ident.Tick) {
+	for i, lane := range f.lanes[:f.gameLanes] {
+		if lane.Hold {
+			row[i] = earlier[i]
+		}
+	}
+	_, seen := f.Split(earlier, 0)
+	for i, time := range seen {
+		row[f.gameLanes+i] = lagOf(ticks, time)
+	}
+}
+
 // setLags fills in the end of row. due is the last tick of the frame, whose lag
 // stays steady however many ticks the frame runs.
 func (f *Format) setLags(row, previous []int32, seen Seen, tick, due ident.Tick) {
