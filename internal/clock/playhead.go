@@ -11,7 +11,7 @@ const (
 	settledGaps, firstJitter = 100, 30 * time.Millisecond
 
 	// The playhead runs up to 10% fast or slow. Further out than playheadJump it
-	// jumps ahead, or stops and waits.
+	// jumps ahead, or stops until it trails by the delay again.
 	playheadSlew, playheadJump = million / 10, 250 * time.Millisecond
 )
 
@@ -22,8 +22,9 @@ type Playhead struct {
 	needs  peak
 	newest time.Duration
 
-	at   Instant
-	time time.Duration
+	at      Instant
+	time    time.Duration
+	waiting bool
 }
 
 // SetGap gives the time between snapshots.
@@ -36,7 +37,7 @@ func (p *Playhead) SetGap(gap time.Duration) {
 // Snapshot notes that the snapshot of gameTime has arrived, when one of due was expected to.
 func (p *Playhead) Snapshot(now Instant, gameTime, due time.Duration) {
 	if p.newest == 0 {
-		p.at, p.time = now, gameTime
+		p.at, p.time = now, gameTime-p.Delay()
 	} else if need := due - p.newest; gameTime > p.newest && need < 2*p.gap+outage {
 		p.needs.add(need, starveOneIn)
 	}
@@ -57,10 +58,11 @@ func (p *Playhead) Delay() time.Duration {
 func (p *Playhead) Advance(now Instant, due time.Duration) (gameTime time.Duration, starved bool) {
 	elapsed := max(0, now.Sub(p.at))
 	p.at = p.at.Add(elapsed)
-	switch behind := due - p.Delay() - (p.time + elapsed); {
+	behind := due - p.Delay() - (p.time + elapsed)
+	switch p.waiting = behind < -playheadJump || p.waiting && behind < -elapsed; {
 	case behind > playheadJump:
 		p.time += elapsed + behind
-	case behind >= -playheadJump:
+	case !p.waiting:
 		p.time += elapsed + min(elapsed, steerTime)*time.Duration(slew(behind, playheadSlew))/million
 	}
 	return p.time, p.time > p.newest
