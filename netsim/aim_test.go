@@ -153,6 +153,15 @@ func TestInputDelayAndSlowFramesSpoilNoAim(t *testing.T) {
 	}
 }
 
+func TestAShotThatComesTooLateForARewindKeepsItsAim(t *testing.T) {
+	for _, window := range []time.Duration{0, server.NoRewind} { // with the first, the budget runs out
+		shares := shootGallery(t, Match{
+			Link: Link{RTT: 200 * ms}, FrameRate: 60, Client: client.Config{FixedOffset: new(-40 * ms)}, Server: server.Config{RewindWindow: window},
+		}, 5*time.Second)
+		between(t, fmt.Sprint("the share of hits with a window of ", window), shares[0], 0.99, 1)
+	}
+}
+
 // hindsights plays a stage whose actor is at the tick's number, and returns for
 // each tick where SeenBy had it, each time that the server stepped that tick.
 func hindsights(t *testing.T, match Match, script func(*stageWorld, *stageTick)) (seen map[int64][]float64, sim *stageSim) {

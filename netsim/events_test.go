@@ -248,3 +248,30 @@ func TestATickFullOfEventsArrivesWholeAndTheRestAreCounted(t *testing.T) {
 		t.Errorf("%d heard, %d cancelled and %d dropped", len(e.heard), len(e.cancelled), dropped)
 	}
 }
+
+func TestTheEventOfACommandThatIsSentAgainIsHeardOnce(t *testing.T) {
+	ring := tickahead.NewCommand[int32]("ring")
+	game := stageWithEvents(func(_ *stageWorld, t *stageTick) {
+		for p, value := range ring.In(t) {
+			chime.Emit(t, value, p)
+		}
+	})
+	game.Uses = append(game.Uses, ring)
+	for seed := range uint64(6) {
+		match := Match{Players: 1, Seed: seed, Link: Link{RTT: 150 * ms, Jitter: 20 * ms, Loss: 0.2}}
+		if seed%2 == 1 {
+			match.Client.FixedOffset = new(-30 * ms) // so that the server rewinds for it
+		}
+		sim := start(t, game, match)
+		e := listen(t, sim, sim.Player(0))
+		sim.Run(3 * time.Second)
+		var sent []int32
+		for value := range int32(40) {
+			mustSend(t, sim.Player(0).Send(ring.With(value)))
+			sent = append(sent, value)
+			sim.Run(300 * ms)
+		}
+		sim.Run(2 * time.Second)
+		e.mustHave(t, sent, nil)
+	}
+}

@@ -61,19 +61,28 @@ func mustSend(t testing.TB, err error) {
 func TestConstantSpeedIsDrawnEvenly(t *testing.T) {
 	const trueStep = 60.0 / 144
 	slowest, fastest := 1.0, 1.0
-	for seed := range uint64(8) {
+	for seed := range uint64(12) {
 		sim := start(t, stage(nil, actor{Speed: 1}), roughMatch(seed))
-		for mode, places := range film(sim, sim.Player(0), 15*time.Second) {
+		for mode, places := range film(sim, sim.Player(0), 12*time.Second) {
 			least, most := stepRange(places)
-			between(t, fmt.Sprintf("seed %d, predict=%s: the least step", seed, modeNames[mode]), least/trueStep, 0, 1)
-			between(t, fmt.Sprintf("seed %d, predict=%s: the most", seed, modeNames[mode]), most/trueStep, 1, 2)
-			least, most = stepRange(places[2*144:])
+			if least < 0 {
+				t.Errorf("seed %d, predict=%s: a frame went back by %v", seed, modeNames[mode], -least)
+			}
+			least, _ = stepRange(places[144:]) // interpolated entities wait at first
 			slowest, fastest = min(slowest, least/trueStep), max(fastest, most/trueStep)
 		}
 	}
-	t.Logf("after two seconds, frames move from %.2f to %.2f of the true step", slowest, fastest)
-	between(t, "the least step after two seconds", slowest, 0.85, 1)
+	t.Logf("frames move from %.2f to %.2f of the true step", slowest, fastest)
+	between(t, "the least step", slowest, 0.85, 1)
 	between(t, "the most", fastest, 1, 1.15)
+}
+
+func TestInterpolationResumesSoonAfterTheServerStalls(t *testing.T) {
+	sim := start(t, stage(nil, actor{Speed: 1}), roughMatch(1))
+	sim.Run(3 * time.Second)
+	sim.StallServer(time.Second)
+	sim.Run(9 * time.Second)
+	between(t, "the seconds extrapolated", 10*sim.Player(0).Stats().ExtrapolatedFrames, 0.8, 2)
 }
 
 func TestEachModeShowsOwnAndOthersEntitiesAtItsOwnTime(t *testing.T) {

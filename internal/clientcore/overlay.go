@@ -48,13 +48,13 @@ func (p *Predictor) overlayTable(t int, dst, predicted *state.Rows, tick ident.T
 }
 
 // holds reports whether row keeps its prediction until the server has rewound.
+// Beside a command that the snapshot lacks, all does: the command cannot be
+// stepped again for the rest without happening twice to the player's own.
 func (p *Predictor) holds(table *schema.Table, row []int32) bool {
-	return p.holdOwn && (table.Owner(row) == p.player || p.holdsCommand())
+	return p.holdOwn && (table.Owner(row) == p.player || p.lacksCommand())
 }
 
-// holdsCommand reports whether the held prediction has a command that the
-// snapshot lacks. What that did to anything else must be held too: to step it
-// again would do it twice to the player's own.
-func (p *Predictor) holdsCommand() bool {
+// lacksCommand reports whether the snapshot has passed the tick of a command without it.
+func (p *Predictor) lacksCommand() bool {
 	return len(p.orders) > 0 && p.orders[0].tick <= p.confirmed.LeadTick
 }

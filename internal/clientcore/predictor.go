@@ -119,7 +119,7 @@ func (p *Predictor) track() {
 	c, d := &p.confirmed, &p.display
 	d.tracks.Add(c.Frame, c.KnownAt, c.Tick, min(c.Tick-p.lagLimit, max(d.at.Interpolated.Tick(), p.due.Interpolated.Tick()-p.reach)))
 	d.news = true
-	if cut := c.Frame.LastCut(); cut != d.cut {
+	if cut := c.Frame.LastCut(); cut != d.cut || d.levelSince == 0 {
 		d.cut, d.levelSince, d.whole = cut, c.Tick, false
 	}
 	if !d.whole {
@@ -141,7 +141,7 @@ func (p *Predictor) reconcile() {
 	from := max(p.confirmed.FreshSince, p.frames.Oldest())
 	p.local, p.remote = 0, 0
 	p.overlay(p.stepped, p.frames.At(from), from)
-	if from < newest || !p.stepped.Equal(p.frames.At(from)) {
+	if from < newest || p.lacksCommand() || !p.stepped.Equal(p.frames.At(from)) {
 		p.before.CopyFrom(p.frames.At(shown))
 		p.frames.DropAfter(from)
 		p.frames.At(from).CopyFrom(p.stepped)

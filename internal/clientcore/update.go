@@ -83,13 +83,23 @@ func (s *Session) handOver(now clock.Instant, p *Predictor, target ident.Tick) (
 	}
 	p.log, p.target, p.lagLimit, p.orders = m.log, target, m.lagLimit, append(p.orders[:0], m.orders...)
 	p.events.Window = max(m.window, m.ticks(minEventWindow))
-	m.events.MoveTo(&p.events.Finals, p.confirmed.Tick)
+	m.events.MoveTo(&p.events.Finals, m.eventsThrough(p.confirmed.Tick))
 	playhead, starved := m.playhead.Advance(now, m.sync.Due(now))
 	p.now, p.due = now, view.Times{
 		Predicted:    view.FromGameTime(m.sync.Time(), m.TickLength) - view.At(1),
 		Interpolated: view.FromGameTime(playhead, m.TickLength),
 	}
 	return starved
+}
+
+// eventsThrough returns the last tick whose final events can be matched with the
+// prediction from the snapshot of confirmed. A rewind may have taken a command
+// that the snapshot lacks, and which is still predicted for a later tick.
+func (m *match) eventsThrough(confirmed ident.Tick) ident.Tick {
+	if len(m.orders) == 0 {
+		return confirmed
+	}
+	return min(confirmed, max(m.orders[0].tick-1, m.leadTick-m.window))
 }
 
 // awaitsRewind reports whether the newest snapshot rests on a wrong guess of

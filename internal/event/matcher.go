@@ -77,10 +77,10 @@ func (m *Matcher) Predict(tick ident.Tick, events *step.Events, player ident.Pla
 		}
 		k, o := key{e.Kind, e.Source}, occurrence{tick: tick, value: events.Row(e)}
 		// One that has not come true by a final tick may be this one, running late.
-		paired := m.pair(k, o, func(p *pending) bool { return p.orphan || p.tick <= m.settled }) ||
-			// So may one that the snapshot has passed, if a replay now has it further on.
-			again && m.pair(k, o, func(p *pending) bool { return p.tick <= confirmed && p.tick < tick })
-		if !paired && (!again || tick > confirmed) {
+		missing := func(p *pending) bool { return p.orphan || p.tick <= m.settled }
+		// So may one that the snapshot has passed, if a replay now has it further on.
+		passed := func(p *pending) bool { return again && p.tick <= confirmed && p.tick < tick }
+		if !m.pair(k, o, missing, passed) && (!again || tick > confirmed) {
 			m.hear(k, o)
 		}
 	}
@@ -110,18 +110,19 @@ func (m *Matcher) Settle(confirmed ident.Tick) {
 	})
 }
 
-// pair makes a free pending event stand for o: one that was heard with o's value
-// if it can, or else any. It reports whether there was one.
-func (m *Matcher) pair(k key, o occurrence, free func(*pending) bool) bool {
-	p := m.nearest(k, o.tick, func(p *pending) bool { return !p.final && free(p) && slices.Equal(p.row, o.value) })
-	if p == nil {
-		p = m.nearest(k, o.tick, func(p *pending) bool { return !p.final && free(p) })
+// pair makes a pending event stand for o, and reports whether one was free to.
+// It prefers one that was heard with o's value, and then the earlier tests of being free.
+func (m *Matcher) pair(k key, o occurrence, tests ...func(*pending) bool) bool {
+	for _, anyValue := range [...]bool{false, true} {
+		for _, free := range tests {
+			fits := func(p *pending) bool { return !p.final && free(p) && (anyValue || slices.Equal(p.row, o.value)) }
+			if p := m.nearest(k, o.tick, fits); p != nil {
+				p.occurrence = occurrence{tick: o.tick, value: append(p.value[:0], o.value...), final: o.final}
+				return true
+			}
+		}
 	}
-	if p != nil {
-		o.value = append(p.value[:0], o.value...)
-		p.occurrence = o
-	}
-	return p != nil
+	return false
 }
 
 // hear tells the game of one more event. If it has heard o's value already, and
