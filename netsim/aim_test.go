@@ -233,3 +233,24 @@ func TestSeenByIsTheSameWhenATickIsSteppedAgain(t *testing.T) {
 		between(t, "the ticks stepped again", float64(repeated), 100, 1000)
 	}
 }
+
+func TestAClientPredictsWhatSeenByGivesTheServer(t *testing.T) {
+	var judged []int32
+	match := roughMatch(1)
+	match.Server.Handlers = recordLedger(&judged)
+	sim := start(t, stageWithEvents(func(_ *stageWorld, t *stageTick) {
+		if t.Input(1).Spawn > 0 {
+			place := int32(math.Round(firstRow(&t.SeenBy(1).None).X))
+			chime.Emit(t, place)
+			ledger.Emit(t, place)
+		}
+	}, actor{Speed: 16}), match)
+	e := listen(t, sim, sim.Player(0))
+	sim.Run(2 * time.Second)
+	sim.Player(0).Script(func(_ *stageWorld, b tickahead.Bot) stageInput { return stageInput{Spawn: uint8(b.Tick / 10 % 2)} })
+	sim.Run(5 * time.Second)
+	sim.Player(0).Script(nil)
+	sim.Run(time.Second)
+	e.mustHave(t, judged, nil)
+	between(t, "the shots", float64(len(judged)), 14, 16)
+}

@@ -489,3 +489,78 @@ func TestOddNumbersInTheStateAreDefinedCountedAndSentOnce(t *testing.T) {
 	}
 	between(t, "the bytes down, over those of a plain world", float64(bytes)/float64(plainBytes), 0.98, 1.02)
 }
+
+func TestACutThatIsPredictedIsNotCompleteUntilTheServerHasMadeIt(t *testing.T) {
+	sim := start(t, stage(func(w *stageWorld, t *stageTick) {
+		if t.Number() == 122 {
+			w.Level++
+			w.eachActor(func(_ tickahead.ID, a *actor) { a.Level = w.Level })
+			t.Cut()
+		}
+	}, actor{}), roughMatch(1))
+	var complete []bool
+	sim.Player(0).OnFrame(func(f client.Frame) {
+		w, _ := sim.Player(0).View()
+		if complete = append(complete, f.Complete); f.Complete && firstRow(&w.None).Level != w.Level {
+			t.Errorf("at %v a complete frame mixes two levels", sim.Now())
+		}
+	})
+	sim.Run(3 * time.Second)
+	if got := slices.Compact(complete); !slices.Equal(got, []bool{false, true, false, true}) {
+		t.Errorf("Complete went %v", got)
+	}
+}
+
+func TestOtherPlayersShotsAndLateOnesAreNeverDrawnTwice(t *testing.T) {
+	for _, window := range []time.Duration{0, server.NoRewind} {
+		match := roughMatch(1)
+		match.Players, match.Server = 2, server.Config{ForcedOffset: new(-40 * ms), RewindWindow: window}
+		sim := start(t, stage(spawnOnPress), match)
+		sim.Run(2 * time.Second)
+		sim.Player(1).Script(func(_ *stageWorld, b tickahead.Bot) stageInput { return stageInput{Spawn: uint8(b.Tick / 30 % 2 * 25)} })
+		seen := watchAppearances(sim.Player(0))
+		onView(sim.Player(1), func(w *stageWorld) {
+			if most := max(w.All.Len(), w.Own.Len(), w.None.Len()); most > 1 {
+				t.Fatalf("at %v one shot is drawn %d times", sim.Now(), most)
+			}
+		})
+		sim.Run(8 * time.Second)
+		seen.mustBeOnceEach(t)
+		between(t, "the other's shots that were drawn", float64(len(seen.count)), 3*7, 3*8)
+	}
+}
+
+func TestLerpBlendsOutsideTablesAndInsideArrays(t *testing.T) {
+	type limb struct {
+		Joints [3]float32 `net:"lerp"`
+		Count  int32      `net:"lerp"`
+	}
+	type world struct {
+		Tide  float64               `net:"lerp"`
+		Limbs tickahead.Table[limb] `net:"len=1,predict=none"`
+		Plain float64
+	}
+	sim := start(t, tickahead.Game[world, struct{}]{
+		Init: func(w *world, _ *tickahead.Tick[world, struct{}]) { w.Limbs.Add(limb{}) },
+		Step: func(w *world, _ *tickahead.Tick[world, struct{}]) {
+			w.Tide, w.Plain = w.Tide+1, w.Plain+1
+			for _, l := range w.Limbs.All() {
+				l.Joints[2], l.Count = l.Joints[2]+1, l.Count+100
+			}
+		},
+	}, roughMatch(1))
+	sim.Run(2 * time.Second)
+	var series [4][]float64
+	onView(sim.Player(0), func(w *world) {
+		l := firstRow(&w.Limbs)
+		for i, v := range [...]float64{w.Tide, float64(l.Joints[2]), float64(l.Count) / 100, w.Plain} {
+			series[i] = append(series[i], v)
+		}
+	})
+	sim.Run(time.Second)
+	for i, values := range series {
+		if least, most := stepRange(values); (least > 0.35 && most < 0.5) != (i < 3) {
+			t.Errorf("field %d moves by %v to %v a frame", i, least, most)
+		}
+	}
+}
