@@ -48,6 +48,13 @@ func (p *Predictor) overlayTable(t int, dst, predicted *state.Rows, tick ident.T
 }
 
 // holds reports whether row keeps its prediction until the server has rewound.
+// Beside a command that the snapshot lacks, all does: the command cannot be
+// stepped again for the rest without happening twice to the player's own.
 func (p *Predictor) holds(table *schema.Table, row []int32) bool {
-	return p.holdOwn && table.Owner(row) == p.player
+	return p.holdOwn && (table.Owner(row) == p.player || p.lacksCommand())
+}
+
+// lacksCommand reports whether the snapshot has passed the tick of a command without it.
+func (p *Predictor) lacksCommand() bool {
+	return len(p.orders) > 0 && p.orders[0].tick <= p.confirmed.LeadTick
 }
