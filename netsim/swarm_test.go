@@ -7,14 +7,14 @@ import (
 	"github.com/tickahead/tickahead"
 )
 
-// swarm is a game with as many flies as a test wants, which dart about in ways
+// swarm is a game with as many midges as a test wants, which dart about in ways
 // that no codec can foresee, and a pawn for each player.
 type swarmWorld struct {
-	Flies tickahead.Table[fly]  `net:"len=20000,predict=none"`
-	Pawns tickahead.Table[pawn] `net:"len=64"`
+	Midges tickahead.Table[midge] `net:"len=20000,predict=none"`
+	Pawns  tickahead.Table[pawn]  `net:"len=64"`
 }
 
-type fly struct {
+type midge struct {
 	X, Y int32 `net:"pos"`
 }
 
@@ -26,12 +26,12 @@ type pawn struct {
 
 type swarmSim = Sim[swarmWorld, walkInput]
 
-func swarm(flies int) tickahead.Game[swarmWorld, walkInput] {
+func swarm(midges int) tickahead.Game[swarmWorld, walkInput] {
 	type tick = tickahead.Tick[swarmWorld, walkInput]
 	return tickahead.Game[swarmWorld, walkInput]{
 		Init: func(w *swarmWorld, _ *tick) {
-			for i := range int32(flies) {
-				w.Flies.Add(fly{X: i * 7919 % 100_000, Y: i * 104_729 % 100_000})
+			for i := range int32(midges) {
+				w.Midges.Add(midge{X: i * 7919 % 100_000, Y: i * 104_729 % 100_000})
 			}
 		},
 		Step: func(w *swarmWorld, t *tick) {
@@ -46,7 +46,7 @@ func swarm(flies int) tickahead.Game[swarmWorld, walkInput] {
 			}
 			t.OnServer(func() {
 				random := t.Rand()
-				for _, f := range w.Flies.All() {
+				for _, f := range w.Midges.All() {
 					dice := random.Uint32()
 					f.X, f.Y = f.X+int32(int8(dice)|1), f.Y+int32(int8(dice>>8))
 				}
@@ -65,8 +65,8 @@ type sentPacket struct {
 
 type capture struct{ packets [Down + 1][]sentPacket }
 
-// listen records every packet from now on.
-func listen[W, I any](sim *Sim[W, I]) *capture {
+// record keeps every packet from now on.
+func record[W, I any](sim *Sim[W, I]) *capture {
 	c := new(capture)
 	sim.network.tap = func(_ *node, direction Direction, payload []byte) bool {
 		c.packets[direction] = append(c.packets[direction], sentPacket{sim.Now(), len(payload), payload[0]&^2 == 0x40})

@@ -19,11 +19,11 @@ func samples() []Message {
 	messages := []Message{
 		Join{},
 		Join{Room: name, Name: name, Game: "g\n", Version: "\xff", Fields: [32]byte{1, 31: 2}, Rates: Rates{SnapshotGap: time.Second}, Commands: slices.Repeat([]Command{command}, MaxJoinCommands)},
-		Rates{}, Rates{SnapshotGap: GapOf(MaxSnapshotRate)},
+		Rates{}, Rates{SnapshotGap: GapOf(MaxRate)},
 		command,
 		Welcome{Player: math.MaxUint32, ServerName: name, TickLength: time.Second, Seed: math.MaxUint64},
 		Settings{},
-		Settings{RewindWindow: MaxRewindWindow, LagCompensation: MaxLagCompensation, SnapshotGap: GapOf(MinSnapshotRate), ForcedOffset: new(-MaxOffset)},
+		Settings{RewindWindow: MaxRewindWindow, LagCompensation: MaxLagCompensation, SnapshotGap: GapOf(MinRate), ForcedOffset: new(-MaxOffset)},
 	}
 	for _, end := range endCodes {
 		messages = append(messages, Refusal{Ending: Ending{end, "why"}, Fields: "a\nb"})

@@ -32,10 +32,6 @@ func NewFrame(s *schema.Schema) *Frame {
 			for i := range table.Capacity {
 				rows.IDs = append(rows.IDs, schema.FixedID(t, i))
 			}
-		} else {
-			// A ring has many frames, and each would otherwise find its size by itself.
-			rows.Resize(min(32, table.Capacity, 512/max(1, rows.Width)))
-			rows.Reset()
 		}
 	}
 	return f
