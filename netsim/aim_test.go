@@ -120,6 +120,7 @@ func shootGallery(t *testing.T, match Match, d time.Duration) (shares [3]float64
 }
 
 func TestAShotAimedAtWhatThePlayerSeesHits(t *testing.T) {
+	heavy(t)
 	for _, rtt := range []time.Duration{0, 50 * ms, 150 * ms, 300 * ms} {
 		for name, match := range map[string]Match{
 			"clean": {Link: Link{RTT: rtt}},

@@ -43,6 +43,7 @@ func TestCleanLinkIsMeasuredExactly(t *testing.T) {
 }
 
 func TestEightPlayersConvergeAtAnyDelay(t *testing.T) {
+	heavy(t)
 	bytes := map[time.Duration]float64{}
 	for _, rtt := range []time.Duration{0, 50 * ms, 150 * ms, 400 * ms} {
 		report := play(t, arena.Rules, Match{Players: 8, Duration: 15 * time.Second, Link: Link{RTT: rtt, Loss: 0.05}})
@@ -69,6 +70,7 @@ func TestSnapshotOfAStillWorldIsSmall(t *testing.T) {
 }
 
 func TestTwoPlayersConvergeOnEachRealLink(t *testing.T) {
+	heavy(t)
 	paths, _ := filepath.Glob("../../shared/links/*.csv")
 	if len(paths) == 0 {
 		t.Skip("the measured links are not beside this checkout")
@@ -125,6 +127,7 @@ func withDrones(t testing.TB, players, drones int) tickahead.Game[arena.World, a
 }
 
 func TestAWorldLargerThanASnapshotConverges(t *testing.T) {
+	heavy(t)
 	const drones = 3000
 	sim := start(t, withDrones(t, 1, drones), Match{Players: 1, Link: Link{RTT: 60 * ms, Jitter: 15 * ms, Loss: 0.05}})
 	largest := 0

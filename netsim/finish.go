@@ -64,5 +64,5 @@ func (n *node) difference() string {
 		return "the server has dropped it"
 	}
 	_, world := n.network.room().World()
-	return state.Difference(n.network.game.Schema, n.predictor.Confirmed(), world, n.member.Scope())
+	return state.Difference(n.network.game.Schema, n.predictor.Confirmed().Frame, world, n.member.Scope())
 }

@@ -267,7 +267,7 @@ func TestAFullQueueIsAnErrorAndLosesNothing(t *testing.T) {
 		if !errors.Is(err, tickahead.ErrQueueFull) || r.sent != 32 {
 			r.Fatalf("after %d letters the error is %v", r.sent, err)
 		}
-		r.until("room in the queue", time.Second, func() bool { return r.tryNumbered(orderedLetter, size) == nil })
+		r.until("room in the queue", 5*time.Second, func() bool { return r.tryNumbered(orderedLetter, size) == nil })
 		r.awaitAll(20 * time.Second)
 		if r.wantEachOnce(); !slices.IsSorted(r.numbers()) {
 			r.Errorf("the letters came as %v", r.numbers())

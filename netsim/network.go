@@ -34,6 +34,8 @@ type network struct {
 	arrivals []time.Duration
 	// tap, if set, sees each packet as it is sent, and returns whether it goes on.
 	tap func(n *node, direction Direction, payload []byte) bool
+	// opened, if set, sees each packet that a client has been given, which decrypts it in place.
+	opened func(n *node, payload []byte)
 }
 
 // event is a packet's arrival or, with no direction, a time for a node to wake.
@@ -98,7 +100,9 @@ func (n *network) handle(e *event) {
 		n.gate.Receive(clock.Instant(n.now), e.from, e.payload)
 		n.flushServer()
 	case e.direction == Down:
-		e.node.receive(e.payload)
+		if e.node.receive(e.payload); n.opened != nil {
+			n.opened(e.node, e.payload)
+		}
 	case e.at == e.node.wakeAt: // otherwise an earlier wake has replaced it
 		e.node.wake()
 	}

@@ -1,7 +1,6 @@
 package netsim
 
 import (
-	"testing"
 	"time"
 
 	"github.com/tickahead/tickahead"
@@ -111,9 +110,9 @@ func (c *capture) largest(direction Direction, from, to time.Duration) (most int
 	return most
 }
 
-func succeed(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
+func (c *capture) largestPlay(from, to time.Duration) (most int) {
+	for _, p := range playPackets(c.between(Down, from, to)) {
+		most = max(most, p.payload)
 	}
+	return most
 }

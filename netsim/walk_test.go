@@ -134,3 +134,11 @@ func between(t testing.TB, what string, got, low, high float64) {
 		t.Errorf("%s is %v, want %v to %v", what, got, low, high)
 	}
 }
+
+// heavy marks a long simulation. Each runs on one goroutine, so the race detector would only slow it.
+func heavy(t *testing.T) {
+	if underRace {
+		t.Skip("too slow under the race detector")
+	}
+	t.Parallel()
+}

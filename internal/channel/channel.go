@@ -4,7 +4,7 @@
 // Numbers are varints. A packet is a byte of flags and then, as they say:
 //
 //	ack       the number of the packet that prompted it, and that packet's stamp(2)
-//	gaps      a bit for each of the 32 before it that has arrived(4), unless all have
+//	gaps      a bit for each of the 32 or 8 before it that has arrived(4 or 1), unless all have
 //	credit    the cost of all the small reliable messages that have been consumed,
 //	          and of all the large ones
 //	data      the packet's number, its stamp(2) in milliseconds, and any number of:
@@ -63,7 +63,7 @@ const (
 	// classWindow is how many messages a class may start beyond its oldest unfinished one.
 	classWindow = 1024
 
-	hasAck, hasGaps, hasCredit, hasData = 1, 2, 4, 8
+	hasAck, hasGaps, hasFewGaps, hasCredit, hasData = 1, 2, 4, 8, 16
 )
 
 // ErrMalformed is a packet that no honest peer would send.
@@ -150,6 +150,8 @@ func (c *Channel) Receive(now clock.Instant, packet []byte, path Path) error {
 		number, stamp, before := r.varint(), r.fixed(2), uint64(math.MaxUint32)
 		if flags&hasGaps != 0 {
 			before = r.fixed(4)
+		} else if flags&hasFewGaps != 0 {
+			before = r.fixed(1)
 		}
 		if !r.failed {
 			c.sender.acknowledge(now, number, uint16(stamp), uint32(before), path)

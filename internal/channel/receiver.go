@@ -21,10 +21,11 @@ type receiver struct {
 	held, unused   int
 	consumed, told [sizes]uint64
 
-	newest, arrived   uint64 // a bit for newest and each of the 63 packets before it
-	ackDue, creditDue bool
-	ackNumber         uint64
-	ackStamp          uint16
+	newest, arrived uint64 // a bit for newest and each of the 63 packets before it
+	unacked         int    // packets since the last ack
+	creditDue       bool
+	ackNumber       uint64
+	ackStamp        uint16
 }
 
 type receiveQueue struct {
@@ -103,7 +104,7 @@ func (c *receiver) receive(r *reader) {
 		c.newest, c.arrived = number, c.arrived<<(number-c.newest)
 	}
 	c.arrived |= 1 << (c.newest - number)
-	c.ackDue, c.ackNumber, c.ackStamp = true, number, uint16(sentStamp)
+	c.unacked, c.ackNumber, c.ackStamp = c.unacked+1, number, uint16(sentStamp)
 }
 
 // receiveReliable reports false for what no honest sender would send.
@@ -193,10 +194,14 @@ func (c *receiver) next() (tag int, data []byte, ok bool) {
 // appendAck appends the ack that is due. Credit goes with it, or alone once
 // there is enough that the sender may be waiting for it.
 func (c *receiver) appendAck(dst []byte) (_ []byte, flags byte) {
-	if c.ackDue {
+	if c.unacked > 0 {
 		dst = binary.BigEndian.AppendUint16(binary.AppendUvarint(dst, c.ackNumber), c.ackStamp)
 		before := uint32(c.arrived >> (c.newest - c.ackNumber) >> 1)
-		if flags = hasAck; before != math.MaxUint32>>(32-min(32, c.ackNumber-1)) {
+		switch flags = hasAck; {
+		case before == math.MaxUint32>>(32-min(32, c.ackNumber-1)):
+		case !c.creditDue && c.unacked <= 4: // a trickle, whose older packets have had their acks
+			dst, flags = append(dst, byte(before)), hasAck|hasFewGaps
+		default:
 			dst, flags = binary.BigEndian.AppendUint32(dst, before), hasAck|hasGaps
 		}
 	}
@@ -206,7 +211,7 @@ func (c *receiver) appendAck(dst []byte) (_ []byte, flags byte) {
 		}
 		flags, c.told = flags|hasCredit, c.consumed
 	}
-	c.ackDue, c.creditDue = false, false
+	c.unacked, c.creditDue = 0, false
 	return dst, flags
 }
 

@@ -33,6 +33,8 @@ const (
 	slowRate = 16_000
 	// With no ack at all the wait doubles, up to this many times.
 	maxBackoff = 3
+	// longestBackoff keeps a run of bad luck from stalling a join.
+	longestBackoff = time.Second
 )
 
 // window is how many bytes may be in flight. Once a round trip it grows if it
@@ -92,7 +94,7 @@ func (w *window) wait(path Path) time.Duration {
 	if path.Ping == 0 && w.latest == 0 {
 		wait = firstWait
 	}
-	return wait << max(0, w.backoff-1)
+	return min(wait<<max(0, w.backoff-1), max(wait, longestBackoff))
 }
 
 // measure takes the round trip of packet number. newest is the last packet sent.

@@ -86,7 +86,7 @@ func NewPredictor(now clock.Instant, s *Session) *Predictor {
 func (p *Predictor) Tick() ident.Tick { return p.frames.Newest() }
 
 // Confirmed returns the server's world as of the last update.
-func (p *Predictor) Confirmed() *state.Frame { return p.confirmed.Frame }
+func (p *Predictor) Confirmed() *snapshot.Confirmed { return &p.confirmed }
 
 // Run applies the snapshots that have come, and steps to the tick that is due.
 func (p *Predictor) Run() {

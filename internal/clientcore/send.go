@@ -22,7 +22,7 @@ type order struct {
 // encodeJoin returns the commands that enter with the join.
 func encodeJoin(game *bind.Game, config *Config) (commands []protocol.Command, err error) {
 	if len(config.Join) > protocol.MaxJoinCommands {
-		return nil, fmt.Errorf("Join has %d commands; it can have at most %d", len(config.Join), protocol.MaxJoinCommands)
+		return nil, fmt.Errorf("there are %d commands in Join; there can be at most %d", len(config.Join), protocol.MaxJoinCommands)
 	}
 	for i, wrapped := range config.Join {
 		parcel, err := game.Open(wrapped, step.Command)
@@ -30,7 +30,7 @@ func encodeJoin(game *bind.Game, config *Config) (commands []protocol.Command, e
 			err = errors.New("it is a message, and only commands can enter with a join")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("Join[%d]: %w", i, err)
+			return nil, fmt.Errorf("the command Join[%d]: %w", i, err)
 		}
 		commands = append(commands, protocol.NewCommand(0, parcel.Kind, game.Kinds[parcel.Kind].Lanes, parcel.Row))
 	}

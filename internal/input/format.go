@@ -10,11 +10,13 @@
 //	then for each tick that is not as expected:
 //	  1 bit    set
 //	  number   the ticks since the last such one, less one
-//	  for each lane: a bit for whether it changed, and if so its new value
+//	  1 bit    whether just one lane has changed; if so its index and its new value,
+//	           and otherwise for each lane a bit for whether it has, and if so its value
 //	1 bit    clear
 package input
 
 import (
+	"math/bits"
 	"slices"
 	"time"
 
@@ -101,11 +103,26 @@ func (f *Format) countPresses(row []int32) (presses int) {
 	return presses
 }
 
+// indexBits names a lane.
+func (f *Format) indexBits() uint { return uint(bits.Len(uint(len(f.lanes) - 1))) }
+
 func (f *Format) writeChange(w *wire.Writer, row, previous []int32) {
+	count, last := 0, 0
+	for i := range f.lanes {
+		if row[i] != f.expected(previous, i) {
+			count, last = count+1, i
+		}
+	}
+	if w.Bool(count == 1) {
+		w.Bits(uint64(last), f.indexBits())
+	}
 	for i, lane := range f.lanes {
 		expected := f.expected(previous, i)
+		if count != 1 {
+			w.Bool(row[i] != expected)
+		}
 		switch {
-		case !w.Bool(row[i] != expected), lane.Bits == 1:
+		case row[i] == expected, lane.Bits == 1:
 		case lane.Bits <= maxWholeBits:
 			w.Bits(uint64(row[i]-lane.Min), uint(lane.Bits))
 		default:
@@ -122,10 +139,14 @@ func (f *Format) writeChange(w *wire.Writer, row, previous []int32) {
 
 // appendChange reads a change, and appends the row that it makes of previous.
 func (f *Format) appendChange(dst []int32, r *wire.Reader, previous []int32) []int32 {
+	only := -1
+	if r.Bool() {
+		only = int(r.Bits(f.indexBits()))
+	}
 	for i, lane := range f.lanes {
 		v := f.expected(previous, i)
-		switch {
-		case !r.Bool():
+		switch changed := i == only || only < 0 && r.Bool(); {
+		case !changed:
 		case lane.Bits == 1:
 			v = lane.Min + ((v - lane.Min) ^ 1)
 		case lane.Bits > maxWholeBits && r.Bool():
