@@ -129,6 +129,7 @@ func TestAShotAimedAtWhatThePlayerSeesHits(t *testing.T) {
 				t.Run(fmt.Sprintf("%v,%s,%vfps", rtt, name, match.FrameRate), func(t *testing.T) {
 					shares := shootGallery(t, match, 20*time.Second)
 					t.Logf("%s: %.3f", galleryTargets, shares)
+					between(t, "the share of hits on a predicted player", shares[2], 0.3, 1)
 					between(t, "the share of hits on a drone", shares[0], 0.99, 1)
 					between(t, "the share of hits on an interpolated player", shares[1], 0.99, 1)
 				})

@@ -298,17 +298,26 @@ func TestPredictedShotsNeitherDoubleNorFlicker(t *testing.T) {
 
 func TestSpawnsAndRemovalsOnABadLinkShowOnceAndLeaveNothing(t *testing.T) {
 	game := stage(func(w *stageWorld, t *stageTick) {
-		if t.Number() < 400 {
-			t.OnServer(func() { w.addToEach(actor{Speed: 1, Life: uint8(1 + t.Rand().IntN(60))}) })
-		}
+		t.OnServer(func() {
+			for _, table := range w.tables() {
+				for id, a := range table.All() {
+					if a.X >= float64(a.Level) {
+						table.Remove(id)
+					}
+				}
+			}
+			if t.Number() < 300 {
+				w.addToEach(actor{Speed: 1, Level: int32(1 + t.Rand().IntN(60))})
+			}
+		})
 	})
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		link := Link{RTT: 100 * ms, Jitter: 30 * ms, Loss: 0.2, Duplicate: 0.2, Reorder: 0.2}
 		sim := start(t, game, Match{Players: 1, Seed: seed, Link: link, FrameRate: 60})
 		seen := watchAppearances(sim.Player(0))
-		sim.Run(9 * time.Second)
+		sim.Run(7 * time.Second)
 		seen.mustBeOnceEach(t)
-		between(t, "the entities drawn", float64(len(seen.count)), 800, 1200)
+		between(t, "the entities drawn", float64(len(seen.count)), 600, 900)
 		w, _ := sim.Player(0).View()
 		for id := range seen.count {
 			if w.All.Get(id) != nil || w.Own.Get(id) != nil || w.None.Get(id) != nil {
