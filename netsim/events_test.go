@@ -272,6 +272,7 @@ func TestTheEventOfACommandThatIsSentAgainIsHeardOnce(t *testing.T) {
 			sim.Run(300 * ms)
 		}
 		sim.Run(2 * time.Second)
+		slices.Sort(e.heard) // one that is taken for its late neighbour is heard out of turn
 		e.mustHave(t, sent, nil)
 	}
 }

@@ -557,7 +557,7 @@ func TestLerpBlendsOutsideTablesAndInsideArrays(t *testing.T) {
 				l.Joints[2], l.Count = l.Joints[2]+1, l.Count+100
 			}
 		},
-	}, roughMatch(1))
+	}, Match{Players: 1, FrameRate: 144, Client: client.Config{SnapshotRate: 20}}) // lerp holds across a loss
 	sim.Run(2 * time.Second)
 	var series [4][]float64
 	onView(sim.Player(0), func(w *world) {
