@@ -16,15 +16,15 @@ import (
 
 // The heading takes two lines, to keep the table narrow.
 const (
-	clientHeading = "\t\tping\tloss %\tdsync\tlocal corr.\tremote corr.\tlate\tbase\tkB/s\t"
-	clientUnits   = "name\tend\tms\tup/down\tms\tavg/max\tavg/max\tinputs\tresets\tup/down\tentities"
+	clientHeading = "\t\tping\tloss %\tdsync\tlocal corr.\tremote corr.\tlate\tbase\theld\tkB/s\t"
+	clientUnits   = "name\tend\tms\tup/down\tms\tavg/max\tavg/max\tinputs\tresets\tback\tup/down\tentities"
 )
 
 func clientRow(c stats.Client) string {
-	return fmt.Sprintf("%s\t%s\t%.1f\t%.1f/%.1f\t%.1f\t%.2f/%.1f\t%.2f/%.1f\t%d\t%d\t%.1f/%.1f\t%d",
+	return fmt.Sprintf("%s\t%s\t%.1f\t%.1f/%.1f\t%.1f\t%.2f/%.1f\t%.2f/%.1f\t%d\t%d\t%d\t%.1f/%.1f\t%d",
 		cmp.Or(c.Name, fmt.Sprintf("(player %d)", c.Player)), c.End, c.PingAvgMs, 100*c.LossUp, 100*c.LossDown, c.DsyncAvgMs,
 		c.LocalCorrectionAvg, c.LocalCorrectionMax, c.RemoteCorrectionAvg, c.RemoteCorrectionMax,
-		c.LateInputs, c.BaseResets, c.UpBytesPerS/1000, c.DownBytesPerS/1000, c.Entities)
+		c.LateInputs, c.BaseResets, c.HeldSnapshots, c.UpBytesPerS/1000, c.DownBytesPerS/1000, c.Entities)
 }
 
 func (c *console) report(report stats.Report, asJSON bool) error {
@@ -91,6 +91,11 @@ func summary(s *stats.Server) string {
 		return ""
 	}
 	text := fmt.Sprintf("\nServer: %d ticks, with %d rewinds that repeated %d steps.\n", s.Ticks, s.Rewinds, s.RewoundTicks)
+	if p := s.Phases; p != nil && s.Ticks > 0 {
+		n := float64(s.Ticks)
+		text += fmt.Sprintf("A tick's milliseconds: receive %.3f, step %.3f, sight %.3f, events %.3f, history %.3f, snapshots %.3f, send %.3f.\n",
+			p.ReceiveMs/n, p.StepMs/n, p.SightMs/n, p.EventsMs/n, p.HistoryMs/n, p.SnapshotsMs/n, p.SendMs/n)
+	}
 	var dropped []string
 	for _, reason := range slices.Sorted(maps.Keys(s.DroppedPackets)) {
 		dropped = append(dropped, fmt.Sprintf("%d %s", s.DroppedPackets[reason], reason))

@@ -52,6 +52,8 @@ func TestEverySimFlagHasAnEffect(t *testing.T) {
 	for _, flag := range []string{
 		"--rtt 90ms", "--jitter 20ms", "--loss 10%", "--burst-loss 20%", "--duplicate 10%", "--reorder 10%", "--bandwidth 8000",
 		"--rewind-window 0", "--idle", "--offset 50ms", "--input-delay 50ms",
+		"--snapshot-rate 25", "--snapshot-rate 25 --snapshot-spacing whole-ticks", "--snapshot-rate 25 --min-snapshot-rate 40",
+		"--max-snapshot-rate 15", "--rate 2000", "--max-rate 2500", "--command-rate 20", "--max-payload 100",
 	} {
 		output := simOutput(t, base+flag)
 		if other, ok := outputs[output]; ok {

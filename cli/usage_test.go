@@ -16,6 +16,8 @@ func TestWrongUsageNamesTheFlag(t *testing.T) {
 			"--duration=0s", "--duration=5", "--seed=-1", "--rtt=-1ms", "--rtt=100", "--jitter=-1ms", "--timeout=1ms",
 			"--loss=5", "--loss=101%", "--loss=-1%", "--loss=%", "--loss=NaN", "--burst-loss=2", "--bandwidth=-1",
 			"--rewind-window=2s", "--offset=2s", "--input-delay=1s", "--no-such-flag",
+			"--snapshot-rate=0.5", "--snapshot-rate=NaN", "--command-rate=-1", "--rate=1249", "--max-rate=100", "--max-payload=-1",
+			"--snapshot-spacing=even", "--max-snapshot-rate=1001", "--min-snapshot-rate=30 --max-snapshot-rate=20",
 		},
 		"serve --duration=1ms --listen=" + testkit.Loopback: {
 			"--max-players=0", "--max-players=4097", "--tick-rate=0", "--duration=-1s", "--timeout=0s",
@@ -45,8 +47,8 @@ func TestWrongCommand(t *testing.T) {
 func TestHelp(t *testing.T) {
 	for line, want := range map[string]string{
 		"--help":                 "walk serve bots sim",
-		"serve --help":           "--listen --tick-rate --max-players --duration --timeout --name --json",
-		"bots -h":                "--count --duration --timeout --name --idle --json",
+		"serve --help":           "--listen --tick-rate --max-players --duration --timeout --name --json --snapshot-spacing --min-snapshot-rate --max-snapshot-rate --max-rate",
+		"bots -h":                "--count --duration --timeout --name --idle --json --snapshot-rate --rate --command-rate",
 		"sim --players 0 --help": "--players --duration --seed --tick-rate --rtt --jitter --loss --link --json",
 	} {
 		c := start(t, line).exits(0)

@@ -66,7 +66,7 @@ func newNetwork(game *bind.Game, match Match) (*network, error) {
 			LagCompensation: config.LagCompensation, Rates: servercore.Rates(config.Rates), Handlers: servercore.OpenHandlers(config.Handlers),
 		},
 		Random: n.random,
-		Run:    func(job func()) { job() },
+		Tools:  servercore.Tools{Run: func(job func()) { job() }},
 	})
 	return n, err
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tickahead/tickahead/internal/clock"
+
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/step"
@@ -15,7 +17,10 @@ import (
 func (s *Server) Report() stats.Report {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.gate.Report(s.now())
+	report := s.gate.Report(s.now())
+	phases := report.Server.Phases
+	phases.ReceiveMs, phases.SendMs = clock.Milliseconds(s.receiving), clock.Milliseconds(s.sending)
+	return report
 }
 
 // Send sends a message to the players, or with none to everyone. It gives a

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/netip"
+	"runtime"
 	"sync"
 	"time"
 
@@ -30,11 +31,12 @@ const maxReadsPerTurn = 64
 
 // Server is a game on a socket. Its methods are safe for concurrent use.
 type Server struct {
-	game   *bind.Game
-	socket socket
-	piped  chan udp.Datagram
-	logger *slog.Logger
-	jobs   sync.WaitGroup
+	game     *bind.Game
+	socket   socket
+	piped    chan udp.Datagram
+	logger   *slog.Logger
+	jobs     sync.WaitGroup
+	spreader spreader
 
 	mu sync.Mutex
 	// origin is zero until Run, since the game's time stands still until then.
@@ -50,7 +52,8 @@ type Server struct {
 	done      chan struct{} // closed as Run returns
 	events    []gate.Event
 
-	outgoing []udp.Datagram
+	outgoing           []udp.Datagram
+	receiving, sending time.Duration
 }
 
 // Listen checks the game and the config, makes the first world and opens the
@@ -74,7 +77,7 @@ func Listen[W, I any](game tickahead.Game[W, I], config Config) (*Server, error)
 			LagCompensation: config.LagCompensation, Rates: servercore.Rates(config.Rates), Handlers: servercore.OpenHandlers(config.Handlers),
 		},
 		Random: rand.Reader,
-		Run:    s.jobs.Go,
+		Tools:  servercore.Tools{Run: s.jobs.Go, Spread: s.spreader.spread, Cores: runtime.GOMAXPROCS(0), Stopwatch: s.now},
 		Notify: func(e gate.Event) { s.events = append(s.events, e) },
 	})
 	if err != nil {
@@ -116,6 +119,7 @@ func (s *Server) Run(ctx context.Context) error {
 		err = s.receive(deadline)
 		deadline, open = s.turn(ctx.Err() != nil || err != nil)
 	}
+	s.spreader.stop()
 	s.jobs.Wait()
 	return failure(errors.Join(err, s.socket.Close()))
 }
@@ -156,6 +160,7 @@ func (s *Server) deliver(batch []udp.Datagram) {
 		d := <-s.piped
 		s.gate.Receive(now, conn.Path{Remote: d.Remote}, d.Payload)
 	}
+	s.receiving += s.now().Sub(now)
 }
 
 // turn runs what is due and sends what it gives. It reports whether to go on, and until when to wait.
@@ -190,7 +195,9 @@ func (s *Server) flush() {
 		}
 	}
 	if len(s.outgoing) > 0 {
+		began := s.now()
 		s.gate.SendFailed(s.socket.Write(s.outgoing))
+		s.sending += s.now().Sub(began)
 	}
 }
 

@@ -114,6 +114,27 @@ type Server struct {
 
 	// DroppedPackets counts refused packets by reason.
 	DroppedPackets map[string]int `json:"dropped_packets"`
+	// Phases is nil in a simulation, whose report must not depend on the machine.
+	Phases *Phases `json:"phases,omitempty"`
+}
+
+// Phases is the time that each part of the server's work has taken so far, by
+// the clock on the wall. Divide by [Server.Ticks] for the mean of a tick.
+type Phases struct {
+	// ReceiveMs is opening and reading packets, once the socket has given them.
+	ReceiveMs float64 `json:"receive_ms"`
+	// StepMs is the game's Step, rewinds included, and saving its world.
+	StepMs float64 `json:"step_ms"`
+	// SightMs is the game's Sight, and finding what it means.
+	SightMs float64 `json:"sight_ms"`
+	// EventsMs is handing final events to their audiences.
+	EventsMs float64 `json:"events_ms"`
+	// HistoryMs is keeping the world as it is sent, once for all clients.
+	HistoryMs float64 `json:"history_ms"`
+	// SnapshotsMs is coding and sealing each client's, which is spread over the cores.
+	SnapshotsMs float64 `json:"snapshots_ms"`
+	// SendMs is writing to the socket.
+	SendMs float64 `json:"send_ms"`
 }
 
 // Transfer is the progress of a reliable message that is queued or partly received.

@@ -74,7 +74,7 @@ func sight(w *World, p tickahead.PlayerID, s *tickahead.Sight) {
 
 func setUp(players, drones int) func(*World, *tick) {
 	// A ship then sees about 30 moving entities: ships, shots and missiles.
-	const areaPerPlayer = 66_000
+	const areaPerPlayer = 54_000
 	side := math.Sqrt(float64(max(players, 0)) * areaPerPlayer)
 	return func(w *World, t *tick) {
 		w.Level.Cells = uint16(min(max(side/cellSize, minCells), maxCells))

@@ -220,3 +220,18 @@ func TestSchemasDifferByLayoutAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestBadGroupsAndPrioritiesAreNamed(t *testing.T) {
+	wantError(t, entityError[struct {
+		Plan int8 `net:"team"`
+	}](), "World.T", "tagged group")
+	wantError(t, entityError[struct {
+		Side uint32 `net:"group"`
+	}](), "World.T.Side", "tickahead.Group")
+	wantError(t, entityError[struct {
+		A, B tickahead.Group `net:"group"`
+	}](), "World.T.B", "second")
+	wantError(t, worldError[struct {
+		T tickahead.Table[struct{}] `net:"len=1,priority=101"`
+	}](), "World.T", "1 to 100")
+}

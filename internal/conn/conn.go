@@ -80,6 +80,12 @@ func (c *Conn) send(now clock.Instant, to Path, lane secure.Lane, body []byte, a
 	return size
 }
 
+// Outbox returns where the connection puts its packets.
+func (c *Conn) Outbox() *Outbox { return c.out }
+
+// SetOutbox changes that.
+func (c *Conn) SetOutbox(out *Outbox) { c.out = out }
+
 // Heard returns the number of the newest play packet received, or 0.
 func (c *Conn) Heard() uint64 { return c.acks.heard }
 

@@ -47,6 +47,14 @@ func (o *Outbox) Add(to Path, payload []byte) {
 	o.count++
 }
 
+// MoveTo empties the outbox into another, and takes spare memory in return.
+func (o *Outbox) MoveTo(dst *Outbox) {
+	for i, packet := range o.Drain() {
+		o.packets[i].Payload = dst.Buffer()
+		dst.Add(packet.To, packet.Payload)
+	}
+}
+
 // Drain empties the outbox. The packets are valid until the core is next called.
 func (o *Outbox) Drain() []Packet {
 	packets := o.packets[:o.count]

@@ -35,8 +35,7 @@ type Config struct {
 
 	// Random is the source of every key and secret.
 	Random io.Reader
-	// Run is handed the jobs that belong off the tick.
-	Run func(job func())
+	servercore.Tools
 	// Notify, if set, is told of each join, refusal and leave.
 	Notify func(Event)
 }
@@ -105,7 +104,7 @@ func New(now clock.Instant, game *bind.Game, config Config) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	room, err := servercore.New(now, game, config.Room, config.Random, config.Run)
+	room, err := servercore.New(now, game, config.Room, config.Random, config.Tools)
 	if err != nil {
 		return nil, err
 	}

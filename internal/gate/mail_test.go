@@ -44,7 +44,7 @@ func newMailRig(t *testing.T) *mailRig {
 	r.game, err = bind.New(game)
 	r.check(err)
 	r.gate, err = gate.New(r.now, r.game, gate.Config{
-		Random: r.random, Run: func(job func()) { job() },
+		Random: r.random, Tools: servercore.Tools{Run: func(job func()) { job() }},
 		Room: servercore.Config{MaxPlayers: mailPlayers, Handlers: []servercore.Handler{handler}},
 	})
 	r.check(err)

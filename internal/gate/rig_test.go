@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tickahead/tickahead/internal/servercore"
+
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/clientcore"
@@ -32,6 +34,7 @@ type rig struct {
 	game   *bind.Game
 	gate   *gate.Gate
 	events []gate.Event
+	tools  servercore.Tools
 
 	players []*player
 	strays  []conn.Packet // sent to where no player is
@@ -50,7 +53,7 @@ type player struct {
 
 func newRig(t testing.TB) *rig {
 	t.Helper()
-	r := &rig{TB: t, random: rand.NewChaCha8([32]byte{})}
+	r := &rig{TB: t, random: rand.NewChaCha8([32]byte{}), tools: servercore.Tools{Run: func(job func()) { job() }}}
 	var err error
 	r.game, err = bind.New(r.world.Game())
 	r.check(err)
@@ -70,7 +73,7 @@ func (r *rig) start() {
 	key, err := ecdh.X25519().NewPrivateKey(bytes.Repeat([]byte{7}, 32))
 	r.check(err)
 	r.gate, err = gate.New(r.now, r.game, gate.Config{
-		Key: key, Random: r.random, Run: func(job func()) { job() },
+		Key: key, Random: r.random, Tools: r.tools,
 		Notify: func(e gate.Event) { r.events = append(r.events, e) },
 	})
 	r.check(err)

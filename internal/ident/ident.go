@@ -2,7 +2,10 @@
 // and an entity.
 package ident
 
-import "cmp"
+import (
+	"cmp"
+	"unsafe"
+)
 
 // Tick numbers the steps of a match. The first world is tick 0.
 type Tick int64
@@ -58,4 +61,12 @@ type Mint struct {
 	ServerOnly bool // the step is inside OnServer
 	// Still says that no step is running, and that nothing will change until one is.
 	Still bool
+}
+
+// Equal is slices.Equal, several times faster. An ID has no padding.
+func Equal(a, b []ID) bool {
+	text := func(ids []ID) string {
+		return unsafe.String((*byte)(unsafe.Pointer(unsafe.SliceData(ids))), len(ids)*int(unsafe.Sizeof(ID{})))
+	}
+	return text(a) == text(b)
 }

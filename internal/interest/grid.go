@@ -31,7 +31,7 @@ type grid struct {
 
 type span struct{ first, end int32 }
 
-// maxCell keeps the conversion of any coordinate to a cell defined.
+// maxCell is how far from zero cells are told apart.
 const maxCell = 1 << 40
 
 func (g *grid) reset() { g.spans, g.count, g.built = g.spans[:0], 0, false }
@@ -43,28 +43,29 @@ func (g *grid) add(first int32, axes []schema.Axis, rows *state.Rows) {
 	}
 	g.spans, g.count = append(g.spans, span{first, int32(end)}), g.count+len(rows.IDs)
 	points := g.points[first:end]
-	clear(points)
-	for a, axis := range axes {
-		if axis.Wide || axis.Unsigned || axis.Unit == 0 {
-			for i := range points {
-				points[i][a] = axis.Value(rows.Row(i))
-			}
-			continue
+	if x, y := axes[0], axes[min(1, len(axes)-1)]; len(axes) == 2 && x.Plain() && y.Plain() {
+		for i, values := 0, rows.Values; i < len(points); i, values = i+1, values[rows.Width:] {
+			p := &points[i]
+			p[0], p[1], p[2] = float64(values[x.Lane])*x.Unit, float64(values[y.Lane])*y.Unit, 0
 		}
-		for i := range points {
-			points[i][a] = float64(rows.Values[i*rows.Width+axis.Lane]) * axis.Unit
-		}
+		return
+	}
+	for i := range points {
+		points[i] = schema.PointOf(axes, rows.Row(i))
 	}
 }
 
-// cell returns the number of the cell that a coordinate is in, which is above zero.
-func (g *grid) cell(v float64) int64 {
-	if v *= g.scale; v > -maxCell && v < maxCell {
-		return int64(v + 2*maxCell)
-	} else if v > 0 {
-		return 3 * maxCell
+// cell returns the number of the cell that a coordinate is in. Beyond maxCell it may be any.
+func cell(v, scale float64) int64 { return int64(float64(v*scale) + 2*maxCell) }
+
+// cover returns the first cell and the count of cells, at most a side, that hold a range of coordinates.
+func (g *grid) cover(low, high float64) (first, count int64) {
+	side := int64(1) << g.shift
+	if !(low*g.scale > -maxCell && high*g.scale < maxCell) {
+		return 0, side
 	}
-	return maxCell
+	first = cell(low, g.scale)
+	return first & (side - 1), min(cell(high, g.scale)-first+1, side)
 }
 
 // build sorts the places by cell. radius stands in for the last tick's, if it had none.
@@ -82,12 +83,14 @@ func (g *grid) build(radius float64) {
 	g.starts = slices.Grow(g.starts[:0], cells+1)[:cells+1]
 	g.sorted = slices.Grow(g.sorted[:0], g.count)[:g.count]
 	starts, sorted, u, v := g.starts, g.sorted, g.across[0], g.across[1]
+	scale, shift := g.scale, g.shift&31
 	clear(starts)
 	for _, s := range g.spans {
 		points, cells := g.points[s.first:s.end], g.cells[s.first:s.end]
 		for i := range points {
-			cells[i] = int32(g.cell(points[i][v])&mask<<g.shift | g.cell(points[i][u])&mask)
-			starts[cells[i]]++
+			at := cell(points[i][v], scale)&mask<<shift | cell(points[i][u], scale)&mask
+			cells[i] = int32(at)
+			starts[at]++
 		}
 	}
 	var sum int32
@@ -96,9 +99,9 @@ func (g *grid) build(radius float64) {
 		starts[i] = sum
 	}
 	for _, s := range g.spans {
-		for i, cell := range g.cells[s.first:s.end] {
-			starts[cell]--
-			sorted[starts[cell]] = s.first + int32(i)
+		for i, at := range g.cells[s.first:s.end] {
+			start := starts[at] - 1
+			starts[at], sorted[start] = start, s.first+int32(i)
 		}
 	}
 }
@@ -132,9 +135,8 @@ func (g *grid) mark(centre *schema.Point, radius float64, m *marks) {
 	g.exponents, g.queries = g.exponents+exponent, g.queries+1
 
 	side, u, v := int64(1)<<g.shift, centre[g.across[0]], centre[g.across[1]]
-	left, top := g.cell(u-radius), g.cell(v-radius)
-	columns, rows := min(g.cell(u+radius)-left+1, side), min(g.cell(v+radius)-top+1, side)
-	left &= side - 1
+	left, columns := g.cover(u-radius, u+radius)
+	top, rows := g.cover(v-radius, v+radius)
 	for row := top; row < top+rows; row++ {
 		starts := g.starts[row&(side-1)<<g.shift:]
 		g.markAmong(g.sorted[starts[left]:starts[min(left+columns, side)]], centre, radius, m)
@@ -145,14 +147,15 @@ func (g *grid) mark(centre *schema.Point, radius float64, m *marks) {
 }
 
 func (g *grid) markAmong(places []int32, centre *schema.Point, radius float64, m *marks) {
-	points, limit := g.points, radius*radius
+	points, stamps, stamp, limit := g.points, m.stamps, m.stamp, radius*radius
 	for _, place := range places {
-		// Without a branch, which would be mispredicted for every other candidate.
+		// Either test alone would be mispredicted for every other candidate. Both are seldom true.
 		var near uint64
 		if points[place].SquaredDistance(centre) <= limit {
-			near = 1
+			near = math.MaxUint64
 		}
-		m.words[place>>6] |= near << (place & 63)
-		m.used[place>>12] |= near << (place >> 6 & 63)
+		if near&(stamps[place]^stamp) != 0 {
+			m.set(place)
+		}
 	}
 }

@@ -5,11 +5,17 @@ import (
 	"slices"
 )
 
-// marks is a set of places that gives them back in order, at a cost that
-// follows how many there are and hardly the size of the world.
+// marks is a set of places that gives them back in order, at a cost that follows
+// how many there are and hardly the size of the world. Most of a viewer's places
+// are the last tick's, which are in order already; only the others are sorted.
 type marks struct {
-	words []uint64
-	used  []uint64 // a bit for each word that may not be zero
+	// stamps is by place, and equals stamp for those in the set.
+	stamps []uint64
+	stamp  uint64
+
+	ordered []int32
+	words   []uint64 // a bit for each of the others
+	used    []uint64 // a bit for each word that is not zero
 }
 
 // resize is for an empty set.
@@ -17,27 +23,48 @@ func (m *marks) resize(places int) {
 	words := places/64 + 1
 	m.words = slices.Grow(m.words[:0], words)[:words]
 	m.used = slices.Grow(m.used[:0], words/64+1)[:words/64+1]
+	m.stamps, m.stamp = slices.Grow(m.stamps[:0], places)[:places], m.stamp+1
 }
+
+// setNext adds a place that comes after all those in the set.
+func (m *marks) setNext(place int32) { m.stamps[place], m.ordered = m.stamp, append(m.ordered, place) }
 
 func (m *marks) set(place int32) {
-	m.words[place>>6] |= 1 << (place & 63)
-	m.used[place>>12] |= 1 << (place >> 6 & 63)
+	if m.stamps[place] != m.stamp {
+		m.stamps[place] = m.stamp
+		m.words[place>>6] |= 1 << (place & 63)
+		m.used[place>>12] |= 1 << (place >> 6 & 63)
+	}
 }
 
-func (m *marks) unset(place int32)    { m.words[place>>6] &^= 1 << (place & 63) }
-func (m *marks) has(place int32) bool { return m.words[place>>6]>>(place&63)&1 != 0 }
+// unset takes a place out, for good until the next drain.
+func (m *marks) unset(place int32) {
+	m.stamps[place] = 0
+	m.words[place>>6] &^= 1 << (place & 63)
+	if at, found := slices.BinarySearch(m.ordered, place); found {
+		m.ordered = slices.Delete(m.ordered, at, at+1)
+	}
+}
+
+func (m *marks) has(place int32) bool { return m.stamps[place] == m.stamp }
 
 // drain appends the places to dst, and empties the set.
 func (m *marks) drain(dst []int32) []int32 {
+	ordered := m.ordered
 	for high, used := range m.used {
 		for ; used != 0; used &= used - 1 {
 			at := high<<6 | bits.TrailingZeros64(used)
 			for word := m.words[at]; word != 0; word &= word - 1 {
-				dst = append(dst, int32(at<<6|bits.TrailingZeros64(word)))
+				place := int32(at<<6 | bits.TrailingZeros64(word))
+				for ; len(ordered) > 0 && ordered[0] < place; ordered = ordered[1:] {
+					dst = append(dst, ordered[0])
+				}
+				dst = append(dst, place)
 			}
 			m.words[at] = 0
 		}
+		m.used[high] = 0
 	}
-	clear(m.used)
-	return dst
+	m.ordered, m.stamp = m.ordered[:0], m.stamp+1
+	return append(dst, ordered...)
 }

@@ -21,6 +21,7 @@ type Viewer struct {
 	world *World
 	radii []float64 // of Scope.Eyes
 
+	keptAll      bool // all that had a place in sight is still near
 	before       []state.Visible
 	places, idle []int32 // behind the rows of Scope.Tables, and of before
 
@@ -52,15 +53,15 @@ func (v *Viewer) Look(sight *step.Sight) {
 	for t := range w.tables {
 		scope.Tables[t] = state.Visible{All: sight.All || len(w.tables[t].axes) == 0 && t != schema.PlayersTable}
 	}
-	if !sight.All {
+	if v.keptAll = false; !sight.All {
 		v.markNear()
 		v.markChosen(sight.Shown)
 	}
 	for _, id := range sight.Hidden {
 		v.hide(id)
 	}
+	v.noteLosses(len(sight.Hidden) > 0)
 	v.collect()
-	v.noteLosses()
 }
 
 func (v *Viewer) openEyes(eyes []step.Eye) {
@@ -73,7 +74,8 @@ func (v *Viewer) openEyes(eyes []step.Eye) {
 			}
 			eye.At = v.world.grid.points[int(table.first)+row]
 		}
-		if eye.Radius >= 0 {
+		// An eye that is not finite sees nothing.
+		if at := schema.Point(eye.At); eye.Radius >= 0 && at.SquaredDistance(&at) == 0 {
 			v.Scope.Eyes, v.radii = append(v.Scope.Eyes, eye.At), append(v.radii, eye.Radius)
 		}
 	}
@@ -81,17 +83,30 @@ func (v *Viewer) openEyes(eyes []step.Eye) {
 
 func (v *Viewer) markNear() {
 	w := v.world
-	for i := range v.Scope.Eyes {
-		w.grid.mark(&v.Scope.Eyes[i], v.radii[i], &w.marks)
-	}
+	v.keptAll = true
 	for t := range w.tables {
-		table := &w.tables[t]
-		for i := 0; len(table.axes) > 0 && i < len(v.before[t].Rows); i++ {
-			if row := table.now(v.before[t].Rows[i]); row >= 0 && !w.marks.has(table.first+row) && v.inFringe(table.first+row) {
-				w.marks.set(table.first + row)
+		table, before := &w.tables[t], v.before[t]
+		if len(table.axes) == 0 {
+			continue
+		}
+		for i := range before.Len(len(table.lastIDs())) {
+			if row := table.now(int32(before.At(i))); row >= 0 && v.inFringe(table.first+row) {
+				w.marks.setNext(table.first + row)
+			} else {
+				v.keptAll = false
 			}
 		}
 	}
+	for i := range v.Scope.Eyes {
+		w.grid.mark(&v.Scope.Eyes[i], v.radii[i], &w.marks)
+	}
+}
+
+func (t *table) lastIDs() []ident.ID {
+	if t.same {
+		return t.ids
+	}
+	return t.oldIDs
 }
 
 // now returns the row that a row of the last frame has become, or -1.
@@ -173,7 +188,7 @@ func (w *World) markPlayer(p ident.Player) {
 	}
 }
 
-func (v *Viewer) noteLosses() {
+func (v *Viewer) noteLosses(hides bool) {
 	w := v.world
 	for v.losses.Len() > 0 && v.losses.At(0).tick < w.tick-w.memory {
 		if old := v.losses.Pop(); v.lost[old.id] == old.tick {
@@ -182,19 +197,12 @@ func (v *Viewer) noteLosses() {
 	}
 	for t := range w.tables {
 		table, before, now := &w.tables[t], v.before[t], v.Scope.Tables[t]
-		if table.Kind != schema.Entities || table.same && (now.All || !before.All && slices.Equal(before.Rows, now.Rows)) {
+		if table.Kind != schema.Entities || table.same && now.All || len(table.axes) > 0 && v.keptAll && !hides {
 			continue
 		}
-		ids, kept := table.oldIDs, now.Rows
-		if table.same {
-			ids = table.ids
-		}
+		ids := table.lastIDs()
 		for i := range before.Len(len(ids)) {
-			row := table.now(int32(before.At(i)))
-			for len(kept) > 0 && kept[0] < row {
-				kept = kept[1:]
-			}
-			if row < 0 || !now.All && (len(kept) == 0 || kept[0] != row) {
+			if row := table.now(int32(before.At(i))); row < 0 || !now.All && !w.marks.has(table.first+row) {
 				v.lost[ids[before.At(i)]] = w.tick
 				v.losses.Push(loss{ids[before.At(i)], w.tick})
 			}

@@ -26,7 +26,10 @@ type World struct {
 	owners, groups index
 	players        map[ident.Player]int32 // their rows
 	marks          marks
+	hints          [1 << hintBits]int32 // the row in which find last found an ID with that hash
 }
+
+const hintBits = 12
 
 type table struct {
 	*schema.Table
@@ -88,7 +91,7 @@ func (w *World) Load(tick ident.Tick, frame *state.Frame) {
 }
 
 func (t *table) follow(rows *state.Rows) {
-	if t.same = slices.Equal(t.ids, rows.IDs); t.same {
+	if t.same = ident.Equal(t.ids, rows.IDs); t.same {
 		return
 	}
 	t.ids, t.oldIDs, t.moved = append(t.oldIDs[:0], rows.IDs...), t.ids, t.moved[:0]
@@ -105,8 +108,16 @@ func (t *table) follow(rows *state.Rows) {
 // find returns the table and row of an entity. The table is nil if there is none.
 func (w *World) find(id ident.ID) (*table, int) {
 	if t := id.Table(); t < len(w.tables) && w.tables[t].Kind == schema.Entities {
-		if row, found := slices.BinarySearchFunc(w.tables[t].ids, id, ident.ID.Compare); found {
-			return &w.tables[t], row
+		table := &w.tables[t]
+		// The same few are asked for on every tick, and seldom change rows.
+		hint := &w.hints[(uint32(id.Birth)*0x9e3779b1+uint32(id.Owner)*0x85ebca6b+id.Serial*0xc2b2ae35)>>(32-hintBits)]
+		row, found := int(*hint), false
+		if found = row < len(table.ids) && table.ids[row] == id; !found {
+			row, found = slices.BinarySearchFunc(table.ids, id, ident.ID.Compare)
+		}
+		if found {
+			*hint = int32(row)
+			return table, row
 		}
 	}
 	return nil, 0

@@ -35,6 +35,9 @@ func (a Axis) Value(row []int32) float64 {
 	return float64(float64(low) * a.Unit)
 }
 
+// Plain reports whether the number is just its lane times Unit.
+func (a Axis) Plain() bool { return !a.Wide && !a.Unsigned && a.Unit != 0 }
+
 // Between returns the way from one value to another: the short one for an
 // angle, and none where either is not finite.
 func (b *Blend) Between(from, to float64) float64 {

@@ -41,7 +41,9 @@ type Room struct {
 	game   *bind.Game
 	fields [32]byte
 	config Config
-	run    func(job func())
+	tools  Tools
+	crew   crew
+	phases phases
 
 	timeline *timeline.Timeline
 	nextTick clock.Instant
@@ -71,8 +73,8 @@ type Room struct {
 }
 
 // New returns a room whose first tick is due a tick after now. It draws its
-// secret from random, and hands run the jobs that belong off the tick.
-func New(now clock.Instant, game *bind.Game, config Config, random io.Reader, run func(job func())) (*Room, error) {
+// secret from random.
+func New(now clock.Instant, game *bind.Game, config Config, random io.Reader, tools Tools) (*Room, error) {
 	if err := config.complete(); err != nil {
 		return nil, err
 	}
@@ -88,7 +90,7 @@ func New(now clock.Instant, game *bind.Game, config Config, random io.Reader, ru
 	match.Seed = config.Seed
 	format := snapshot.NewFormat(game.Schema, game.TickLength)
 	r := &Room{
-		game: game, fields: game.Schema.Digest(), config: config, run: run, nextTick: now.Add(game.TickLength),
+		game: game, fields: game.Schema.Digest(), config: config, tools: tools, phases: phases{stopwatch: tools.Stopwatch}, nextTick: now.Add(game.TickLength),
 		history: snapshot.NewHistory(format), learner: snapshot.NewLearner(format),
 	}
 	if game.HasSight {
@@ -100,7 +102,7 @@ func New(now clock.Instant, game *bind.Game, config Config, random io.Reader, ru
 	}
 	r.timeline, err = timeline.New(game, timeline.Config{
 		Match: match, Window: config.RewindWindow, Budget: config.RewindBudget, LagCompensation: config.LagCompensation,
-		Stepped: r.look, Final: r.finalEvents,
+		Stepped: r.stepped, Final: r.finalEvents,
 	})
 	return r, err
 }
@@ -200,8 +202,9 @@ func (r *Room) Advance(now clock.Instant) {
 		r.nextTick = r.nextTick.Add(skip * length)
 		r.skipped += int64(skip)
 	}
-	for ; r.nextTick <= now; r.nextTick = r.nextTick.Add(length) {
+	for r.phases.start(); r.nextTick <= now; r.nextTick = r.nextTick.Add(length) {
 		r.timeline.Step()
+		r.phases.lap(&r.phases.events)
 	}
 	r.due = r.due[:0]
 	for _, m := range r.members {
@@ -214,9 +217,15 @@ func (r *Room) Advance(now clock.Instant) {
 	}
 }
 
+func (r *Room) stepped(world *bind.World) {
+	r.phases.lap(&r.phases.step)
+	r.look(world)
+	r.phases.lap(&r.phases.sight)
+}
+
 // Drain steps until the leave of every former member is final. The room must be empty.
 func (r *Room) Drain() {
-	for !r.timeline.Settled() {
+	for r.phases.start(); !r.timeline.Settled(); {
 		r.timeline.Step()
 	}
 }
@@ -226,18 +235,14 @@ func (r *Room) sendSnapshots(now clock.Instant) {
 	if r.history.Publish(tick, frame); frame.LastCut() != r.lastCut {
 		r.lastCut, r.cutPublished = frame.LastCut(), tick
 	}
+	r.phases.lap(&r.phases.history)
 	// The learner watches one member a tick, so its cost does not grow with the room.
 	r.watched = (r.watched + 1) % math.MaxInt32
-	for i, m := range r.due {
-		if i == r.watched%len(r.due) {
-			m.sendSnapshot(now, r.learner)
-		} else {
-			m.sendSnapshot(now, nil)
-		}
-	}
+	r.sendDue(now, r.due[r.watched%len(r.due)])
 	if job := r.learner.Tick(); job != nil {
-		r.run(job)
+		r.tools.Run(job)
 	}
+	r.phases.lap(&r.phases.snapshots)
 }
 
 // dueAt returns when tick is or was due.
@@ -254,6 +259,7 @@ func (r *Room) Freeze() { r.timeline.Freeze() }
 // Report describes the room, its members and its recent leavers, in order of joining.
 func (r *Room) Report(now clock.Instant) stats.Report {
 	report := stats.Report{Clients: []stats.Client{}, Server: new(r.timeline.Stats())}
+	report.Server.Phases = r.phases.report()
 	report.Server.SkippedTicks, report.Server.BadMessages = r.skipped, r.badMessages.Load()
 	for i := range r.leavers.Len() {
 		report.Clients = append(report.Clients, *r.leavers.At(i))

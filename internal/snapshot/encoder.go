@@ -63,6 +63,9 @@ func (e *Encoder) Entities() (count int) {
 	return count
 }
 
+// Load returns how many entities the last snapshot had to consider.
+func (e *Encoder) Load() int { return len(e.turnsBuf) }
+
 // Delivery returns how many packets were sent up to the newest that is
 // acknowledged, and how many of those are.
 func (e *Encoder) Delivery() (sent, arrived int64) { return e.tracker.throughStage, e.tracker.arrived }

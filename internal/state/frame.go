@@ -86,7 +86,7 @@ func (f *Frame) CopyFrom(src *Frame) {
 func (f *Frame) Equal(other *Frame) bool {
 	for t := range f.Tables {
 		a, b := &f.Tables[t], &other.Tables[t]
-		if !slices.Equal(a.Values, b.Values) || !slices.Equal(a.IDs, b.IDs) {
+		if !slices.Equal(a.Values, b.Values) || !ident.Equal(a.IDs, b.IDs) {
 			return false
 		}
 	}

@@ -1,0 +1,63 @@
+package gate_test
+
+import (
+	"bytes"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/clock"
+)
+
+func TestSpreadingATickOverCoresChangesNoPacket(t *testing.T) {
+	const players = 72
+	play := func(cores int) (received [players][]byte, spreads int) {
+		r := newRig(t)
+		r.tools.Cores, r.tools.Spread = cores, func(count int, work func(int)) {
+			var workers sync.WaitGroup
+			for worker := range count {
+				workers.Go(func() { work(worker) })
+			}
+			workers.Wait()
+			spreads++
+		}
+		r.start()
+		for i := range players {
+			p := r.dial(pathOf(i+1, 1))
+			p.controls.Move, p.down = 1, func(packet []byte) []byte {
+				received[i] = append(received[i], packet...)
+				return packet
+			}
+		}
+		for r.now < clock.Instant(600*time.Millisecond) {
+			r.step()
+		}
+		return received, spreads
+	}
+	alone, _ := play(1)
+	spread, spreads := play(4)
+	if spreads < 10 {
+		t.Fatalf("only %d ticks were spread", spreads)
+	}
+	for i := range players {
+		if !bytes.Equal(alone[i], spread[i]) {
+			t.Fatalf("player %d was sent other packets", i+1)
+		}
+	}
+}
+
+func TestEachPhaseOfATickIsTimed(t *testing.T) {
+	r := newRig(t)
+	var readings clock.Instant
+	r.tools.Stopwatch = func() clock.Instant {
+		readings++
+		return readings * clock.Instant(time.Millisecond)
+	}
+	r.start()
+	r.join(pathOf(1, 1))
+	server := r.gate.Report(r.now).Server
+	p, ticks := server.Phases, float64(server.Ticks)
+	if p.StepMs != ticks || p.SightMs != ticks || p.EventsMs != ticks || p.HistoryMs == 0 || p.SnapshotsMs != p.HistoryMs {
+		t.Errorf("%v ticks of a millisecond a phase took %+v", ticks, *p)
+	}
+}

@@ -1,0 +1,88 @@
+package servercore
+
+import (
+	"sync/atomic"
+
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/conn"
+)
+
+// Tools is what a driver lends a room. Only Run is needed.
+type Tools struct {
+	// Run is handed the jobs that belong off the tick.
+	Run func(job func())
+	// Spread calls work with each number below count, which is at most Cores, at
+	// the same time, and returns when all are done.
+	Spread func(count int, work func(worker int))
+	Cores  int
+	// Stopwatch times the phases of a tick. Nothing else depends on it.
+	Stopwatch func() clock.Instant
+}
+
+const (
+	// A worker is worth waking for about a millisecond of work: this many rows,
+	// where a member's packet counts for packetRows.
+	rowsPerWorker, packetRows = 4000, 12
+	// Workers take members in runs, which keeps them off each other's cache lines.
+	runsPerWorker = 8
+)
+
+// crew sends the snapshots that are due, on as many cores as pay.
+type crew struct {
+	outboxes []conn.Outbox // by worker
+	work     func(worker int)
+
+	now     clock.Instant
+	watched *Member // whom the learner is shown
+	run     int
+	next    atomic.Int64
+}
+
+func (r *Room) sendDue(now clock.Instant, watched *Member) {
+	c, rows := &r.crew, 0
+	for _, m := range r.due {
+		rows += packetRows + m.encoder.Load()
+	}
+	c.now, c.watched = now, watched
+	workers := min(r.tools.Cores, len(r.due), rows/rowsPerWorker+1)
+	if workers <= 1 {
+		for _, m := range r.due {
+			r.sendTo(m)
+		}
+		return
+	}
+	if c.work == nil {
+		c.work, c.outboxes = r.work, make([]conn.Outbox, r.tools.Cores)
+	}
+	c.run = len(r.due)/(workers*runsPerWorker) + 1
+	c.next.Store(0)
+	r.tools.Spread(workers, c.work)
+	for i := range c.outboxes {
+		c.outboxes[i].MoveTo(watched.conn.Outbox())
+	}
+}
+
+func (r *Room) work(worker int) {
+	c := &r.crew
+	for {
+		first := int(c.next.Add(int64(c.run))) - c.run
+		if first >= len(r.due) {
+			return
+		}
+		for _, m := range r.due[first:min(first+c.run, len(r.due))] {
+			shared := m.conn.Outbox()
+			m.conn.SetOutbox(&c.outboxes[worker])
+			r.sendTo(m)
+			m.conn.SetOutbox(shared)
+		}
+	}
+}
+
+// sendTo changes nothing but the member, and the learner if it is the watched one.
+func (r *Room) sendTo(m *Member) {
+	if m == r.crew.watched {
+		m.sendSnapshot(r.crew.now, r.learner)
+	} else {
+		m.sendSnapshot(r.crew.now, nil)
+	}
+}
