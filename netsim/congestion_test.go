@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tickahead/tickahead/client"
+
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/pace"
 	"github.com/tickahead/tickahead/internal/protocol"
@@ -46,8 +48,12 @@ func TestTheRateFollowsALinkThatNarrowsAndWidens(t *testing.T) {
 			wanted := last(second)
 			setLink(t, sim.Player(0), Link{RTT: c.rtt, BytesPerSecond: wanted * c.share, QueueBytes: c.queueBytes})
 			sim.Run(c.settle)
-			if delay := worstPing(sim, 8*second) - c.rtt; delay >= 100*ms && c.queueBytes != shallow {
-				t.Errorf("the queueing delay reaches %v", delay)
+			for range 16 {
+				// A model's packet adds its own sending, which on the thinnest of these links is 70 ms.
+				worst := worstPing(sim, second/2) - c.rtt
+				if c.queueBytes != shallow && (worst >= 100*ms && c.midges > 100 || worst >= 130*ms) {
+					t.Errorf("at %v the queueing delay reaches %v", sim.Now(), worst)
+				}
 			}
 			between(t, "the use of the link", last(8*second)/(wanted*c.share), 0.8, 1.05)
 			setLink(t, sim.Player(0), wide)
@@ -125,9 +131,46 @@ func TestARowTooWideForThePathHoldsUpNothingElse(t *testing.T) {
 		}
 	}}
 	sim := start(t, game, Match{Players: 1, Link: Link{RTT: 40 * ms, MaxPayload: 576}})
+	packets := record(sim)
 	sim.Run(5 * second)
+	between(t, "the bytes a second", packets.rate(3*second, 5*second), 3000, 7000)
 	if view, _ := sim.Player(0).View(); view == nil || view.Clock < 290 || view.Scrolls.Len() != 0 {
 		t.Fatalf("the view is %v", view)
 	}
 	mustConverge(t, sim.Finish())
+}
+
+func TestAJoinDoesNotFloodAThinLink(t *testing.T) {
+	heavy(t)
+	for bytes, commands := range map[float64]float64{6000: 0, 2000: 10} {
+		match := Match{Players: 1, Link: Link{RTT: 60 * ms, BytesPerSecond: bytes}, Client: client.Config{CommandRate: commands}}
+		sim := start(t, swarm(500), match)
+		worst := worstPing(sim, 10*second)
+		t.Logf("%v bytes a second: a ping of %v at worst", bytes, worst)
+		sending := 1000 * pace.SmallPacket / bytes // of one packet of a model
+		between(t, "the worst ping once it has settled, in ms", float64(worstPing(sim, 10*second)/ms), 60, 260+sending)
+		if c := sim.Finish().Clients[0]; worst > time.Duration(6000/bytes)*second || c.PressesApplied != c.PressesSent {
+			t.Errorf("%v bytes a second: a ping of %v at worst, and %d of %d presses", bytes, worst, c.PressesApplied, c.PressesSent)
+		}
+	}
+}
+
+func TestTheRateFollowsTheLinkWithFewSnapshotsAndAcks(t *testing.T) {
+	heavy(t)
+	for _, config := range []client.Config{{SnapshotRate: 10, CommandRate: 20}, {CommandRate: 5}} {
+		wide := Link{RTT: 60 * ms}
+		sim := start(t, swarm(400), Match{Players: 1, Link: wide, Client: config})
+		packets := record(sim)
+		sim.Run(8 * second)
+		wanted := packets.rate(6*second, 8*second)
+		setLink(t, sim.Player(0), Link{RTT: wide.RTT, BytesPerSecond: wanted / 2, QueueBytes: 1 << 20})
+		first, settled := worstPing(sim, 6*second), worstPing(sim, 6*second)
+		use := packets.rate(14*second, 20*second) / wanted * 2
+		setLink(t, sim.Player(0), wide)
+		sim.Run(10 * second)
+		// At 10 a second, a snapshot that fills the link takes 100 ms to send.
+		if back := packets.rate(29*second, 30*second) / wanted; first > 1500*ms || settled > 260*ms || use < 0.75 || back < 0.9 {
+			t.Errorf("%+v: pings of %v and then %v, with %.2f of the link, and %.2f of the rate afterwards", config, first, settled, use, back)
+		}
+	}
 }

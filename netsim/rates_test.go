@@ -110,7 +110,7 @@ func TestAHungryWorldFillsTheCapAndNoSecondExceedsIt(t *testing.T) {
 			sim.Run(3 * second)
 			what := fmt.Sprintf("%v bytes and %v snapshots a second", limit, snapshots)
 			between(t, "the busiest second at "+what, float64(packets.busiestSecond()), 0, limit+fullPacket)
-			between(t, "the use of "+what, packets.rate(4*second, 8*second)/limit, 0.75, 1.02)
+			between(t, "the use of "+what, packets.rate(4*second, 8*second)/limit, 0.75, 1+fullPacket/limit/4)
 			mustConverge(t, sim.Finish())
 		}
 	}
@@ -295,5 +295,91 @@ func TestARateTooLowToWorkIsAnError(t *testing.T) {
 	report := play(t, walk, lowest)
 	if mustConverge(t, report); report.Clients[0].PressesApplied != report.Clients[0].PressesSent {
 		t.Errorf("at the lowest rates: %+v", report.Clients[0])
+	}
+}
+
+func TestInputsThatOutgrowAPacketAreNeitherLostNorLate(t *testing.T) {
+	type poses struct {
+		Joints [21]float32
+		Fire   bool `net:"press"`
+	}
+	game := tickahead.Game[struct{}, poses]{
+		Step: func(*struct{}, *tickahead.Tick[struct{}, poses]) {},
+		Bot: func(_ *struct{}, b tickahead.Bot) (in poses) {
+			for i := range in.Joints {
+				in.Joints[i] = b.Rand.Float32()
+			}
+			in.Fire = b.Tick%15 == 0
+			return in
+		},
+	}
+	for _, match := range []Match{
+		{Link: Link{RTT: 250 * ms, Jitter: 20 * ms, Loss: 0.05}},
+		{Link: Link{RTT: 200 * ms}, Client: client.Config{CommandRate: 20}},
+		{Link: Link{RTT: 100 * ms, Loss: 0.02, MaxPayload: 548}},
+		{Link: Link{RTT: 200 * ms, Outages: []Outage{{At: second, For: 400 * ms}}}},
+	} {
+		match.Players = 1
+		sim := start(t, game, match)
+		sim.Run(3 * second) // for the packets to shrink, or the outage to pass
+		late := sim.Player(0).Stats().LateInputs
+		sim.Run(6 * second)
+		if c := sim.Finish().Clients[0]; c.LateInputs != late || c.PressesApplied < c.PressesSent-2 || match.Link.RTT == 250*ms && late > 0 {
+			t.Errorf("%+v: %d late after %d, and %d of %d presses", match.Link, c.LateInputs, late, c.PressesApplied, c.PressesSent)
+		}
+	}
+}
+
+func TestAPlayersOwnArmyStarvesNobody(t *testing.T) {
+	const own, others = 600, 20
+	game := swarm(others)
+	game.TickRate = 20
+	step := game.Step
+	game.Step = func(w *swarmWorld, t *tickahead.Tick[swarmWorld, walkInput]) {
+		step(w, t)
+		t.OnServer(func() {
+			for w.Pawns.Len() > 0 && w.Pawns.Len() < own {
+				w.Pawns.Add(pawn{Owner: 1})
+			}
+			for _, p := range w.Pawns.All() {
+				p.X += t.SecretRand().Int32N(100_000)
+			}
+		})
+	}
+	for _, limit := range []float64{2000, 5000} {
+		sim := start(t, game, Match{Players: 1, Client: client.Config{ByteRate: limit}})
+		sim.Run(40 * second)
+		p := sim.Player(0)
+		if s := p.Stats(); s.Entities != own+others || s.BaseResets != 0 {
+			t.Errorf("at %v bytes a second the client has %d entities, after %d base resets", limit, s.Entities, s.BaseResets)
+		}
+	}
+}
+
+func TestABacklogOfEventsTakesTheRateFromSnapshots(t *testing.T) {
+	noise := tickahead.NewEvent[[4]uint32]("noise")
+	game := swarm(50)
+	game.Uses = tickahead.Uses{noise}
+	step := game.Step
+	game.Step = func(w *swarmWorld, t *tickahead.Tick[swarmWorld, walkInput]) {
+		step(w, t)
+		t.OnServer(func() {
+			for range 4 {
+				noise.Emit(t, [4]uint32{uint32(t.Number()), 1 << 31, 1 << 31, 1 << 31})
+			}
+		})
+	}
+	for limit, keepsUp := range map[float64]bool{8000: true, 3000: false} {
+		sim := start(t, game, Match{Players: 1, Link: Link{RTT: 50 * ms}, Client: client.Config{ByteRate: limit}})
+		var newest uint32
+		sim.Player(0).OnFrame(func(f client.Frame) {
+			for e := range noise.In(f.Events) {
+				newest = e[0]
+			}
+		})
+		sim.Run(20 * second)
+		if s := sim.Player(0).Stats(); newest > 19*60 != keepsUp || s.BacklogBytes < 20_000 != keepsUp || s.Snapshots < 50 {
+			t.Errorf("at %v bytes a second the newest event is of tick %d, with a backlog of %d and %d snapshots", limit, newest, s.BacklogBytes, s.Snapshots)
+		}
 	}
 }

@@ -342,7 +342,10 @@ func TestWhatIsHiddenChangesNothingInTheDecryptedSnapshots(t *testing.T) {
 
 func TestInputsStayOnTheServerWhereNobodyPredictsOthers(t *testing.T) {
 	type world struct {
-		Pawns tickahead.Table[pawn] `net:"len=2,predict=own"`
+		Pawns  tickahead.Table[pawn] `net:"len=2,predict=own"`
+		Scores tickahead.Table[struct {
+			Owner tickahead.PlayerID `net:"owner"`
+		}] `net:"len=2"`
 	}
 	game := tickahead.Game[world, walkInput]{Step: func(w *world, t *tickahead.Tick[world, walkInput]) {
 		count := 0
@@ -373,5 +376,29 @@ func TestGroupsNeedASight(t *testing.T) {
 	game.Sight = nil
 	if _, err := Run(game, Match{}); err == nil || !strings.Contains(err.Error(), "World.Scouts has a group field, and Game.Sight is nil") {
 		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestAGroupsEventGoesToThoseWhoWereInItAtThatTick(t *testing.T) {
+	const swap = 100
+	sim, players := joinInTurn(t, fog(func(w *fogWorld, t *fogTick) {
+		if _, me := labelled(w, -1); t.Number() == swap {
+			me.Team = 7
+		}
+		if now := int32(t.Number()); now > swap-5 && now < swap+5 {
+			shout.Emit(t, now, tickahead.Group(1))
+			shout.Emit(t, -now, tickahead.Group(7))
+		}
+	}), 2, Link{})
+	setLink(t, players[2], Link{Loss: 1}) // so that ticks are final only when they leave the window
+	var heard []int32
+	players[1].OnFrame(func(f client.Frame) {
+		for value := range shout.In(f.Events) {
+			heard = append(heard, value)
+		}
+	})
+	sim.Run(3 * second)
+	if want := []int32{96, 97, 98, 99, -100, -101, -102, -103, -104}; !slices.Equal(heard, want) {
+		t.Errorf("heard %v, want %v", heard, want)
 	}
 }

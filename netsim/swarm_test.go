@@ -10,7 +10,7 @@ import (
 // that no codec can foresee, and a pawn for each player.
 type swarmWorld struct {
 	Midges tickahead.Table[midge] `net:"len=20000,predict=none"`
-	Pawns  tickahead.Table[pawn]  `net:"len=64"`
+	Pawns  tickahead.Table[pawn]  `net:"len=1000"`
 }
 
 type midge struct {

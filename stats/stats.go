@@ -27,7 +27,7 @@ const (
 )
 
 // Client describes one connection. Either end can fill it in, since each tells
-// the other, four times a second, what only it knows.
+// the other, three times a second, what only it knows.
 type Client struct {
 	Name string `json:"name"`
 	// Player is the tickahead.PlayerID, or zero if the join did not succeed.
@@ -84,6 +84,9 @@ type Client struct {
 	// DownByteLimit is the bytes a second that the server holds itself to: a little
 	// under the lower cap, or what the link has been found to carry so far.
 	DownByteLimit float64 `json:"down_byte_limit"`
+	// BacklogBytes is the events and models that the client has yet to acknowledge,
+	// with 64 bytes for each tick's. At 8 MiB the client is dropped.
+	BacklogBytes int `json:"backlog_bytes"`
 
 	// DroppedPackets counts, by reason, what the client itself refused. A
 	// server does not know it.

@@ -59,12 +59,18 @@ func newLayout(world, input reflect.Type, uses tickahead.Uses) (*layout, error) 
 	return l, l.planKinds(uses)
 }
 
-// shareInputs keeps inputs on the server where no client would predict with
-// them: where players own entities, and none in a table that predicts all.
+// shareInputs finds the tables whose entities stand for their owners: those with
+// an owner and a pos or, failing that, with an owner. Inputs stay on the server
+// if there are such tables, and none of them predicts all.
 func (l *layout) shareInputs() {
 	s := l.schema
-	s.SharesInputs = !slices.ContainsFunc(s.Tables, func(t schema.Table) bool { return t.HasOwner }) ||
-		slices.ContainsFunc(s.Tables, func(t schema.Table) bool { return t.HasOwner && t.Predict == schema.PredictAll })
+	placed := slices.ContainsFunc(s.Tables, func(t schema.Table) bool { return t.HasOwner && len(t.Axes()) > 0 })
+	stands := func(t schema.Table) bool { return t.HasOwner && (!placed || len(t.Axes()) > 0) }
+	s.SharesInputs = !slices.ContainsFunc(s.Tables, stands) ||
+		slices.ContainsFunc(s.Tables, func(t schema.Table) bool { return stands(t) && t.Predict == schema.PredictAll })
+	for i, t := range s.Tables {
+		s.Tables[i].ShowsOwner = t.HasOwner && !s.SharesInputs || stands(t) && t.Predict == schema.PredictAll
+	}
 	players := &s.Tables[schema.PlayersTable]
 	players.Lanes = slices.Clone(players.Lanes)
 	for i := 0; i < len(players.Lanes) && !s.SharesInputs; i++ {

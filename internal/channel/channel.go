@@ -130,6 +130,9 @@ func (c *Channel) Send(now clock.Instant, class Class, tag int, data []byte) boo
 // Idle reports whether every message has been sent, and the reliable ones acknowledged.
 func (c *Channel) Idle() bool { return c.sender.queued == 0 }
 
+// Queued returns how much of Limits.Queued is in use.
+func (c *Channel) Queued() int { return c.sender.queued }
+
 // AppendPacket appends the next packet that is due, if any.
 func (c *Channel) AppendPacket(dst []byte, now clock.Instant, path Path) (packet []byte, due bool) {
 	start := len(dst)

@@ -188,6 +188,7 @@ func (m *match) write(now clock.Instant, w *wire.Writer) {
 	w.Bool(true)
 	m.decoder.WriteAck(w, m.conn.Heard())
 	if w.Bool(m.log != nil && m.log.Pending()) {
+		m.log.SetPatience(m.ticks(m.conn.Ping().Mean()+3*m.conn.Ping().Spread()+m.gap+m.commandGap) + 2)
 		m.log.Write(w, m.log.Newest()-m.delay-m.ticks(max(0, m.sync.Margin())), m.conn.Room()-len(w.Bytes())-maxReportBytes)
 	}
 	if w.Bool(now >= m.nextReport) {

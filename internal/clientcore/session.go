@@ -52,6 +52,9 @@ func (c *Config) Check() error {
 // helloGap is how long a hello waits for its answer before it is repeated.
 const helloGap = 250 * time.Millisecond
 
+// maxInputPackets bounds a burst of inputs that are too many for one packet.
+const maxInputPackets = 16
+
 // Session is not safe for concurrent use.
 type Session struct {
 	game   *bind.Game
@@ -221,14 +224,17 @@ func (s *Session) sendHello(now clock.Instant) {
 }
 
 func (s *Session) sendPlay(now clock.Instant) {
-	w, _ := s.conn.BeginPlay(now, true)
-	if s.match == nil {
-		const parts = 3
-		w.Bits(0, parts)
-	} else {
-		s.match.write(now, &w)
+	for count, more := 0, true; more && count < maxInputPackets; count++ {
+		w, _ := s.conn.BeginPlay(now, true)
+		if s.match == nil {
+			const parts = 3
+			w.Bits(0, parts)
+		} else {
+			s.match.write(now, &w)
+		}
+		s.conn.SendPlay(now, w.Bytes())
+		more = s.match != nil && s.match.log != nil && s.match.log.More()
 	}
-	s.conn.SendPlay(now, w.Bytes())
 	s.lastSend, s.nextSend = now, now.Add(max(protocol.KeepAlive, s.commandGap()))
 }
 

@@ -3,6 +3,8 @@ package conn
 import (
 	"time"
 
+	"github.com/tickahead/tickahead/internal/protocol"
+
 	"github.com/tickahead/tickahead/internal/channel"
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/pace"
@@ -12,8 +14,9 @@ import (
 // pacer holds a server's sending to a rate. A client has none: its inputs are
 // small, and its messages have their own window.
 type pacer struct {
-	budget pace.Budget
-	link   pace.Link
+	budget       pace.Budget
+	link         pace.Link
+	lastSnapshot clock.Instant
 }
 
 // Pace starts to hold the connection to what the link carries, and to a cap in
@@ -37,6 +40,9 @@ func (c *Conn) Timed(now clock.Instant, play *Play, sent, arrived int64) {
 // ByteLimit returns the bytes a second that a paced connection is held to.
 func (c *Conn) ByteLimit() float64 { return c.pacer.budget.Rate() }
 
+// Backlog returns about how many bytes of the protocol's messages are not yet acknowledged.
+func (c *Conn) Backlog() int { return c.own.Queued() }
+
 // PacketLimit returns the largest payload that the path is thought to carry.
 func (c *Conn) PacketLimit() int { return c.sizer.Limit() }
 
@@ -51,6 +57,15 @@ func (c *Conn) SnapshotBudget(now clock.Instant, least int, gap time.Duration) (
 	packet := c.sizer.Limit() - usualOverhead
 	need := least + overhead*(1+least/packet)
 	bytes = c.pacer.budget.ForSnapshot(need, gap)
+	if c.pacer.link.Unproven(c.sentBytes) {
+		// All that was sent may have been lost, so a little still goes.
+		if bytes = min(bytes, need); now.Sub(c.pacer.lastSnapshot) < protocol.KeepAlive {
+			bytes = 0
+		}
+	}
+	if bytes > 0 {
+		c.pacer.lastSnapshot = now
+	}
 	return max(least, bytes-overhead*(1+bytes/(packet+overhead))), bytes > 0
 }
 
@@ -76,7 +91,9 @@ func (c *Conn) MaySend() bool { return c.pacer == nil || c.pacer.budget.Open() }
 
 func (c *Conn) fill(now clock.Instant) {
 	if c.pacer != nil {
-		c.pacer.budget.Fill(now, c.pacer.link.Rate())
+		// What is merely on its way is no backlog.
+		backlog := float64(c.own.Queued()) > c.pacer.budget.Rate()*(c.Ping().Mean()+c.peerGap+time.Second/4).Seconds()
+		c.pacer.budget.Fill(now, c.pacer.link.Rate(), backlog)
 	}
 }
 

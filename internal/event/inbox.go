@@ -4,7 +4,7 @@
 // A batch holds events of one tick:
 //
 //	number   the tick
-//	then for each event: a set bit, its kind, its source(32), and its row
+//	then for each event: a set bit, its kind, a bit for whether it has a source and if so that(32), and its row
 //	1 bit    clear
 //	1 bit    whether this is the tick's last batch
 package event
@@ -42,7 +42,9 @@ func AppendBatch(dst []byte, rows Rows, tick ident.Tick, events *step.Events, fi
 		if lanes, travels := rows(e.Kind); travels && events.ReachesAs(e, p, l) {
 			any = w.Bool(true)
 			w.Uint(uint64(e.Kind), 2)
-			w.Bits(uint64(e.Source), 32)
+			if w.Bool(e.Source != 0) {
+				w.Bits(uint64(e.Source), 32)
+			}
 			protocol.WriteRow(&w, lanes, events.Row(e))
 		}
 	}
@@ -73,7 +75,10 @@ func (in *Inbox) Read(batch []byte, rows Rows) error {
 	r := wire.NewReader(batch)
 	tick := ident.Tick(r.Uint(tickOrder, 1<<62))
 	for r.Bool() {
-		e := final{key{int(r.Uint(2, 1<<16)), uint32(r.Bits(32))}, tick, 0}
+		e := final{key{kind: int(r.Uint(2, 1<<16))}, tick, 0}
+		if r.Bool() {
+			e.source = uint32(r.Bits(32))
+		}
 		lanes, travels := rows(e.kind)
 		if !travels {
 			return errBadBatch

@@ -94,7 +94,7 @@ func (g *Gate) sweep(now clock.Instant, p *peer) {
 	case p.member == nil && now.Sub(p.since) > max(timeout, protocol.DefaultTimeout):
 		g.end(now, p, protocol.Ending{End: stats.Timeout, Text: "the client did not finish joining"})
 	case p.member != nil && p.member.Stuck():
-		g.end(now, p, protocol.Ending{End: stats.Kicked, Text: "the client stopped acknowledging messages"})
+		g.end(now, p, protocol.Ending{End: stats.Kicked, Text: "events have piled up: the client's link or byte rate cannot carry them, or it has stopped acknowledging"})
 	default:
 		p.conn.Flush(now)
 	}

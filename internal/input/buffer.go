@@ -60,7 +60,7 @@ func (b *Buffer) Counts() Counts { return b.counts }
 // ticks from open on may change, and earlier ones stay as they were. clamp
 // brings a row within its tags, and reports whether it had to.
 func (b *Buffer) Receive(s *Span, open ident.Tick, clamp func(row []int32) bool) {
-	if s.Last <= b.through {
+	if s.Last <= b.through || s.continues && s.First > b.through+1 {
 		return
 	}
 	f := b.format

@@ -7,6 +7,7 @@
 //
 //	16 bits  the low bits of the last tick: "complete through"
 //	number   the ticks in the span, less one
+//	1 bit    whether it is of use only once the ticks before it have arrived
 //	then for each tick that is not as expected:
 //	  1 bit    set
 //	  number   the ticks since the last such one, less one
@@ -162,8 +163,10 @@ func (f *Format) appendChange(dst []int32, r *wire.Reader, previous []int32) []i
 // Span is the inputs of one packet. The zero value is ready for Read.
 type Span struct {
 	First, Last ident.Tick
-	changes     []ident.Tick
-	rows        []int32 // the zero input, then one for each change
+	// continues says that earlier inputs are on their way. Otherwise any that are missing were skipped.
+	continues bool
+	changes   []ident.Tick
+	rows      []int32 // the zero input, then one for each change
 }
 
 // Read replaces s with what [Log.Write] wrote. now is the server's tick. Check r
@@ -171,6 +174,7 @@ type Span struct {
 func (s *Span) Read(r *wire.Reader, f *Format, now ident.Tick) {
 	s.Last = now + ident.Tick(int16(uint16(r.Bits(16))-uint16(now)))
 	s.First = s.Last - ident.Tick(r.Uint(3, uint64(f.ahead+f.behind)))
+	s.continues = r.Bool()
 	s.changes, s.rows = s.changes[:0], append(s.rows[:0], make([]int32, len(f.lanes))...)
 	for next := s.First; r.Bool(); next++ {
 		if next > s.Last {

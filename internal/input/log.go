@@ -15,6 +15,9 @@ type Log struct {
 	// The ticks from first to newest are logged, as far back as the ring goes.
 	first, newest ident.Tick
 	acked         ident.Tick
+	// For inputs that need several packets: the newest that has been written, where
+	// the next packet goes on (or 0), and the newest when all were last repeated.
+	written, next, repeatedAt, patience ident.Tick
 
 	sampled []int32 // the controls as they last were
 	seen    Seen
@@ -121,21 +124,46 @@ func (l *Log) Acknowledge(tick ident.Tick) { l.acked = max(l.acked, min(tick, l.
 // Pending reports whether there is anything to Write.
 func (l *Log) Pending() bool { return l.acked < l.newest }
 
-// Write writes the inputs that are not acknowledged, oldest first, as many as
-// fit in about limit bytes; limit must be above the size of one. serverTick is
-// the tick that the server is thought to be at.
+// SetPatience says how many ticks after an input its ack is overdue.
+func (l *Log) SetPatience(ticks ident.Tick) { l.patience = ticks }
+
+// More reports whether the last Write left inputs out that should follow at once.
+func (l *Log) More() bool { return l.next != 0 && l.Pending() }
+
+// Write writes the inputs that are not acknowledged, in about limit bytes; limit
+// must be above the size of one. serverTick is the tick that the server is thought to be at.
+//
+// If they do not all fit it writes the newest, since the older ones have been
+// sent many times. When their ack is overdue it goes through all of them again.
 func (l *Log) Write(w *wire.Writer, serverTick ident.Tick, limit int) {
 	f := l.format
-	first := min(l.newest, max(l.acked+1, serverTick-f.behind, l.newest-f.ahead-f.behind))
-	// The end of the span comes first, so a trial finds how far the changes fit.
+	oldest := min(l.newest, max(l.acked+1, serverTick-f.behind, l.newest-f.ahead-f.behind))
+	first := max(oldest, l.next)
+	last := l.lastToFit(first, limit)
+	if last < l.newest && l.next == 0 {
+		if l.written == l.newest || l.newest-max(l.acked, l.repeatedAt) > l.patience {
+			l.repeatedAt = l.newest
+		} else {
+			first = max(oldest, min(l.written+1, l.newest-(last-first)*7/8))
+			last = l.lastToFit(first, limit)
+		}
+	}
+	if l.written, l.next = max(l.written, last), last+1; last == l.newest {
+		l.next = 0
+	}
+	w.Bits(uint64(last), 16)
+	w.Uint(uint64(last-first), 3)
+	w.Bool(first > oldest)
+	l.writeChanges(w, first, last, len(w.Bytes())+2*limit)
+	w.Bool(false)
+}
+
+// lastToFit is a trial, since the end of a span is written before its changes.
+func (l *Log) lastToFit(first ident.Tick, limit int) ident.Tick {
 	trial := wire.NewWriter(l.scratch[:0])
 	last := l.writeChanges(&trial, first, l.newest, limit)
 	l.scratch = trial.Bytes()
-
-	w.Bits(uint64(last), 16)
-	w.Uint(uint64(last-first), 3)
-	l.writeChanges(w, first, last, len(w.Bytes())+2*limit)
-	w.Bool(false)
+	return last
 }
 
 // writeChanges returns the last tick with which w held no more than limit bytes.

@@ -28,6 +28,13 @@ type Viewer struct {
 	// lost has the tick at which each entity left sight, if that was lately.
 	lost   map[ident.ID]ident.Tick
 	losses queue.Of[loss]
+	// formerGroups is the groups that it was in before each recent change.
+	formerGroups queue.Of[membership]
+}
+
+type membership struct {
+	groups []uint32
+	before ident.Tick
 }
 
 type loss struct {
@@ -47,8 +54,7 @@ func (w *World) NewViewer(player ident.Player) *Viewer {
 func (v *Viewer) Look(sight *step.Sight) {
 	w, scope := v.world, &v.Scope
 	scope.Tables, v.before, v.places, v.idle = v.before, scope.Tables, v.idle, v.places
-	scope.Groups = append(scope.Groups[:0], sight.Groups...)
-	slices.Sort(scope.Groups)
+	v.regroup(sight.Groups)
 	v.openEyes(sight.Eyes)
 	for t := range w.tables {
 		scope.Tables[t] = state.Visible{All: sight.All || len(w.tables[t].axes) == 0 && t != schema.PlayersTable}
@@ -62,6 +68,26 @@ func (v *Viewer) Look(sight *step.Sight) {
 	}
 	v.noteLosses(len(sight.Hidden) > 0)
 	v.collect()
+}
+
+func (v *Viewer) regroup(groups []uint32) {
+	for v.formerGroups.Len() > 0 && v.formerGroups.At(0).before < v.world.tick-v.world.memory {
+		v.formerGroups.Pop()
+	}
+	if slices.Sort(groups); !slices.Equal(groups, v.Scope.Groups) {
+		v.formerGroups.Push(membership{v.Scope.Groups, v.world.tick})
+		v.Scope.Groups = slices.Clone(groups)
+	}
+}
+
+// WasInGroup reports whether the player was in a group at a recent tick.
+func (v *Viewer) WasInGroup(group uint32, tick ident.Tick) bool {
+	for i := range v.formerGroups.Len() {
+		if former := v.formerGroups.At(i); tick < former.before {
+			return slices.Contains(former.groups, group)
+		}
+	}
+	return v.Scope.InGroup(group)
 }
 
 func (v *Viewer) openEyes(eyes []step.Eye) {
@@ -173,7 +199,7 @@ func (v *Viewer) collect() {
 	w.markPlayer(v.Scope.Player)
 	for t := range w.tables {
 		table, rows := &w.tables[t], &w.frame.Tables[t]
-		for i := 0; table.showsOwner && i < tables[t].Len(len(rows.IDs)); i++ {
+		for i := 0; table.ShowsOwner && i < tables[t].Len(len(rows.IDs)); i++ {
 			w.markPlayer(table.Owner(rows.Row(tables[t].At(i))))
 		}
 	}

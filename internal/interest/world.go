@@ -35,8 +35,6 @@ type table struct {
 	*schema.Table
 	axes  []schema.Axis
 	first int32 // the place of its first row
-	// showsOwner says that seeing one of its entities means being told of the owner.
-	showsOwner bool
 
 	ids, oldIDs []ident.ID
 	// same says that the IDs are as in the last frame. If not, moved has the row
@@ -50,8 +48,7 @@ func NewWorld(s *schema.Schema, memory ident.Tick) *World {
 	w := &World{schema: s, memory: memory, players: map[ident.Player]int32{}}
 	for t := range s.Tables {
 		described := &s.Tables[t]
-		showsOwner := described.HasOwner && (described.Predict == schema.PredictAll || !s.SharesInputs)
-		w.tables = append(w.tables, table{Table: described, axes: described.Axes(), showsOwner: showsOwner})
+		w.tables = append(w.tables, table{Table: described, axes: described.Axes()})
 	}
 	return w
 }

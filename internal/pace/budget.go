@@ -24,7 +24,11 @@ const (
 	accounts
 )
 
-var shares = [accounts]float64{1.0 / 2, 1.0 / 4, 1.0 / 32, 1, 1}
+var (
+	usualShares = [accounts]float64{1.0 / 2, 1.0 / 4, 1.0 / 32, 1, 1}
+	// Events cannot be dropped or merged as snapshots can, so a backlog of them takes more.
+	backlogShares = [accounts]float64{13.0 / 16, 1.0 / 16, 1.0 / 128, 1, 1}
+)
 
 const (
 	// burst is how much of the rate an account can save up. Those that are spent
@@ -58,7 +62,8 @@ type spending struct {
 func (b *Budget) SetCap(bytes int) { b.cap = bytes }
 
 // Fill brings the accounts up to now, for a link that carries that many bytes a second.
-func (b *Budget) Fill(now clock.Instant, carries float64) {
+// backlog says that the protocol's messages are falling behind.
+func (b *Budget) Fill(now clock.Instant, carries float64, backlog bool) {
 	elapsed := max(0, now.Sub(b.at))
 	if b.rate == 0 {
 		elapsed, b.at = time.Second, now
@@ -69,7 +74,10 @@ func (b *Budget) Fill(now clock.Instant, carries float64) {
 	short, long := b.rate*burst.Seconds(), b.rate*max(burst, b.gap).Seconds()
 	depths := [accounts]float64{long, short, short, long + float64(b.need), short}
 	inflow := b.rate * elapsed.Seconds()
-	left := inflow
+	left, shares := inflow, &usualShares
+	if backlog {
+		shares = &backlogShares
+	}
 	for a, share := range shares {
 		added := min(left, inflow*share, float64(depths[a]*share)-b.levels[a])
 		b.levels[a], left = b.levels[a]+added, left-max(0, added)
@@ -93,7 +101,8 @@ func (b *Budget) Has(a Account) bool { return b.levels[a] > 0 }
 func (b *Budget) ForSnapshot(need int, gap time.Duration) int {
 	b.need, b.gap = need, gap
 	level := int(b.levels[Snapshots])
-	if level < need || !b.Open() {
+	// Under a cap only the last of its packets may cross the line.
+	if level < need || !b.Open() || b.cap > 0 && b.secondBytes+need > b.cap+SmallPacket/2 {
 		return 0
 	}
 	if b.cap > 0 {

@@ -8,11 +8,12 @@ import (
 
 const (
 	// The rates are in bytes a second. The least carries one full packet.
-	MinRate, firstRate, maxRate = 1250, 24_000, 1 << 26
+	MinRate, firstRate, maxRate = 1250, 12_000, 1 << 26
 
 	// A round is the samples that one decision rests on. Its shortest round trip
 	// stands for it, which leaves out most of the jitter.
 	minRound, maxRound, roundSamples = 100 * time.Millisecond, 500 * time.Millisecond, 3
+	firstWindow, provenRounds        = 2000, 8
 	// What the link delivers is measured over this many rounds.
 	spanRounds = 4
 	// Wander fades to a third in this many.
@@ -45,9 +46,11 @@ type Link struct {
 	rate, growth float64
 	capacity     float64 // as last found, or 0
 
-	base   [2]time.Duration // the shortest round trip in this half of baseLife, and in the last
-	baseAt clock.Instant
-	jitter time.Duration // the mean step from one round trip to the next
+	base     [2]time.Duration // the shortest round trip in this half of baseLife, and in the last
+	baseAt   clock.Instant
+	jitter   time.Duration // the mean step from one round trip to the next, less any trend
+	lastStep time.Duration
+	climb    climb
 	// wander is how far the round trip has lately fallen by itself, as on a radio link.
 	wander, fall time.Duration
 	last         Sample
@@ -86,6 +89,7 @@ type round struct {
 // episode is a time of backing off.
 type episode struct {
 	active     bool
+	from       Sample
 	began      clock.Instant
 	rateBefore float64
 	// reference is a sample sent under the lower rate, from which the delay should fall.
@@ -100,6 +104,13 @@ func NewLink() Link {
 
 // Rate returns the bytes a second to send at most.
 func (l *Link) Rate() float64 { return l.rate }
+
+// Unproven reports whether a sender that has sent that many bytes is too far
+// beyond what has arrived. Only a new connection can be: its rate is a guess,
+// and on a thin link it would queue seconds before the first rounds said so.
+func (l *Link) Unproven(sentBytes uint32) bool {
+	return l.rounds < provenRounds && sentBytes > firstWindow+l.last.Bytes+l.last.Bytes/2
+}
 
 // Limited notes that the sender has had more to send than the rate let it.
 func (l *Link) Limited() { l.round.limited = true }
@@ -124,22 +135,24 @@ func (l *Link) Add(now clock.Instant, s Sample) {
 	}
 	// The same packet may be acknowledged many times, which shows only the way up.
 	if l.samples > 0 && s.SentAt != l.last.SentAt {
-		l.jitter += (min((s.RoundTrip-l.last.RoundTrip).Abs(), maxStep) - l.jitter) / time.Duration(min(l.samples, 32))
-		l.samples++
+		l.step(s)
 	}
 	l.last, l.samples = s, max(1, l.samples)
 	length := now.Sub(r.began)
-	if length >= maxRound || r.samples >= roundSamples && length >= max(minRound, l.shortest()/2) {
+	if !l.episode.active && l.isClimbing(s) {
+		l.backOff(now, s, s.RoundTrip-l.shortest(), l.climb.from)
+		l.rate, *r = max(l.rate, MinRate), round{}
+	} else if length >= maxRound || r.samples >= roundSamples && length >= max(minRound, l.shortest()/2) {
 		l.rounds++
 		l.marks[l.rounds%len(l.marks)] = r.shortest
-		l.decide(now, r.shortest)
+		l.decide(now, r.shortest, length)
 		l.rate, *r = min(max(l.rate, MinRate), maxRate), round{}
 	}
 }
 
 func (l *Link) shortest() time.Duration { return min(l.base[0], l.base[1]) }
 
-func (l *Link) decide(now clock.Instant, s Sample) {
+func (l *Link) decide(now clock.Instant, s Sample, length time.Duration) {
 	sending := time.Duration(float64(l.burstBytes) / l.rate * float64(time.Second))
 	delay := s.RoundTrip - l.shortest() - max(l.jitter*3/2, l.wander) - min(sending, maxRound)
 	rise := s.RoundTrip - l.mark(1).RoundTrip
@@ -160,7 +173,7 @@ func (l *Link) decide(now clock.Instant, s Sample) {
 	}
 	switch {
 	case e.active && delay > queueLimit/2, l.isQueue(s, delay):
-		l.backOff(now, s, delay)
+		l.backOff(now, s, delay, *l.mark(spanRounds))
 	case e.active && byItself:
 		l.retract()
 	case e.active:
@@ -171,39 +184,11 @@ func (l *Link) decide(now clock.Instant, s Sample) {
 		if l.rate > l.capacity*widened {
 			l.growth = min(l.growth*1.5, fastGrowth)
 		}
-		l.rate *= 1 + l.growth
+		// Where acks are rare, rounds are long.
+		l.rate *= 1 + max(l.growth, slowGrowth*length.Seconds()/(2*minRound).Seconds())
 	case delay <= queueLimit && l.rate > l.capacity:
 		l.capacity = 0 // the sender has all that it wants
 	}
-}
-
-// isQueue reports whether a long delay is one that the sender is building.
-func (l *Link) isQueue(s Sample, delay time.Duration) bool {
-	// A few long rounds may be chance, the more so with jitter.
-	chance := int(l.jitter / queueLimit)
-	if l.round.limited && l.rate >= l.capacity {
-		// The sender is trying for more than the link is known to carry.
-		return l.queued > chance && (l.capacity > 0 || l.queued > 1)
-	}
-	// A queue goes on growing until it overflows, whereas a new route or a stall is one step.
-	return l.queued > chance+1 && (delay > longQueue && l.rises > 2 || l.overflows(s))
-}
-
-// overflows reports whether each of the last two rounds has lost much more than is usual.
-func (l *Link) overflows(s Sample) bool {
-	limit := l.usualLoss + 2*overflowLoss
-	return lossBetween(l.mark(1), &s) > limit && lossBetween(l.mark(2), l.mark(1)) > limit
-}
-
-// couldDrain returns the most that the lower rate could have taken off the delay in the last round.
-func (l *Link) couldDrain(s Sample) time.Duration {
-	if l.capacity == 0 {
-		return 0
-	}
-	const doubt = 0.25 // of the capacity
-	last := l.mark(1)
-	elapsed, sending := s.SentAt.Sub(last.SentAt).Seconds(), float64(s.Bytes-last.Bytes)/l.capacity
-	return time.Duration((max(0, elapsed-sending)+float64(elapsed*doubt))*float64(time.Second)) + 2*l.jitter + queueLimit/2
 }
 
 // retract ends an episode that was not of the sender's making.
@@ -211,11 +196,15 @@ func (l *Link) retract() {
 	l.rate, l.capacity, l.growth, l.queued, l.episode = l.episode.rateBefore, 0, slowGrowth, 0, episode{}
 }
 
-func (l *Link) backOff(now clock.Instant, s Sample, delay time.Duration) {
+// backOff measures the link from oldest on, or from where the episode did if that is later.
+func (l *Link) backOff(now clock.Instant, s Sample, delay time.Duration, oldest Sample) {
 	e := &l.episode
-	delivered, saturated := l.delivery(s)
+	if e.active && e.from.SentAt > oldest.SentAt {
+		oldest = e.from
+	}
+	delivered, saturated := l.delivery(oldest, s)
 	if !e.active {
-		*e, l.capacity = episode{active: true, began: now, rateBefore: l.rate}, delivered
+		*e, l.capacity = episode{active: true, from: oldest, began: now, rateBefore: l.rate}, delivered
 	} else if saturated || delivered > l.capacity {
 		l.capacity = delivered
 	}
@@ -224,36 +213,11 @@ func (l *Link) backOff(now clock.Instant, s Sample, delay time.Duration) {
 
 	switch since := s.SentAt.Sub(e.reference.SentAt); {
 	case s.SentAt < e.began:
-	case !e.hasReference, saturated, e.reference.RoundTrip-s.RoundTrip > max(since, drainTime)/16:
+	case !e.hasReference, saturated, e.reference.RoundTrip-s.RoundTrip > max(since, drainTime)/40+l.jitter:
 		e.reference, e.hasReference = s, true
 	case since >= drainTime:
 		// A longer route, or someone else's queue.
 		l.base, l.baseAt = [2]time.Duration{s.RoundTrip, s.RoundTrip}, now
 		l.retract()
 	}
-}
-
-// delivery returns the bytes a second that the link has lately delivered, and
-// whether it was given more than that.
-func (l *Link) delivery(newest Sample) (rate float64, saturated bool) {
-	oldest := l.mark(spanRounds)
-	sending := newest.SentAt.Sub(oldest.SentAt)
-	arriving := sending + newest.RoundTrip - oldest.RoundTrip
-	if sending <= 0 || arriving <= 0 {
-		return min(l.rate, max(l.capacity, MinRate)), false
-	}
-	rate, saturated = float64(newest.Bytes-oldest.Bytes)/arriving.Seconds(), arriving.Seconds() > sending.Seconds()*stretch
-	overflow := max(0, l.loss(newest)-l.usualLoss)
-	return rate * (1 - overflow/(1-l.usualLoss)), saturated || overflow > overflowLoss
-}
-
-// mark returns the sample that stands for an earlier round.
-func (l *Link) mark(back int) *Sample { return &l.marks[max(1, l.rounds-back)%len(l.marks)] }
-
-// loss returns the share of packets lost in the last few rounds.
-func (l *Link) loss(newest Sample) float64 { return lossBetween(l.mark(spanRounds), &newest) }
-
-func lossBetween(older, newer *Sample) float64 {
-	sent, arrived := newer.Sent-older.Sent, newer.Arrived-older.Arrived
-	return float64(max(0, sent-arrived)) / float64(max(1, sent))
 }

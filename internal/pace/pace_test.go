@@ -48,7 +48,7 @@ func TestEveryAccountGetsItsShareOfAContestedRate(t *testing.T) {
 		var b Budget
 		spent := map[Account]float64{}
 		for now := time.Duration(0); now < seconds*time.Second; now += 10 * time.Millisecond {
-			b.Fill(clock.Instant(now), rate)
+			b.Fill(clock.Instant(now), rate, false)
 			for _, a := range c.hungry {
 				for ; b.Has(a); spent[a] += 100 {
 					b.Spend(a, 100)

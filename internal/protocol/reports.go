@@ -12,7 +12,7 @@ import (
 
 // ReportGap is how often each end tells the other what only it knows. Reports
 // carry totals, so a lost one needs no repeat.
-const ReportGap = 250 * time.Millisecond
+const ReportGap = time.Second / 3
 
 const (
 	// timeUnit is the precision of times in reports and receipts.
@@ -36,8 +36,8 @@ type Correction struct{ Mean, Max float64 }
 type ServerReport struct {
 	LateInputs, BaseResets, Held int
 	// ByteLimit is the bytes a second that the server holds itself to.
-	ByteLimit int
-	LossUp    float64
+	ByteLimit, Backlog int
+	LossUp             float64
 }
 
 // Write writes the report.
@@ -87,19 +87,20 @@ func (s *ServerReport) Write(w *wire.Writer) {
 		w.Uint(uint64(min(count, math.MaxInt32)), 0)
 	}
 	w.Uint(uint64(s.ByteLimit), 15)
+	w.Uint(uint64(s.Backlog), 4)
 	writeShare(w, s.LossUp)
 }
 
 // ReadServerReport reads what Write wrote. Check r for failure afterwards.
 func ReadServerReport(r *wire.Reader) ServerReport {
 	count := func(order uint) int { return int(r.Uint(order, math.MaxInt32)) }
-	return ServerReport{count(0), count(0), count(0), count(15), readShare(r)}
+	return ServerReport{count(0), count(0), count(0), count(15), count(4), readShare(r)}
 }
 
 // Fill copies the report into c.
 func (s *ServerReport) Fill(c *stats.Client) {
 	c.LateInputs, c.BaseResets, c.LossUp = s.LateInputs, s.BaseResets, s.LossUp
-	c.HeldSnapshots, c.DownByteLimit = s.Held, float64(s.ByteLimit)
+	c.HeldSnapshots, c.DownByteLimit, c.BacklogBytes = s.Held, float64(s.ByteLimit), s.Backlog
 }
 
 // Receipt goes with each snapshot packet, and says how the client's inputs and

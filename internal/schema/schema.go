@@ -56,6 +56,8 @@ type Table struct {
 	// OwnerLane holds the owning player, if HasOwner.
 	HasOwner  bool
 	OwnerLane int
+	// ShowsOwner says that whoever sees an entity is sent its owner's row of the players' table.
+	ShowsOwner bool
 	// GroupLane holds the group that the lanes for the team go to, if HasGroup.
 	HasGroup  bool
 	GroupLane int

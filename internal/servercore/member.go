@@ -140,7 +140,7 @@ func (m *Member) receiveInputs(now clock.Instant) bool {
 func (m *Member) report() protocol.ServerReport {
 	return protocol.ServerReport{
 		LateInputs: m.seat.Inputs.Counts().Late, BaseResets: m.encoder.BaseResets(), Held: m.held,
-		ByteLimit: int(m.conn.ByteLimit()), LossUp: m.conn.Loss(),
+		ByteLimit: int(m.conn.ByteLimit()), Backlog: m.conn.Backlog(), LossUp: m.conn.Loss(),
 	}
 }
 

@@ -37,7 +37,7 @@ type listener struct {
 	tick   ident.Tick
 }
 
-func (l *listener) InGroup(group uint32) bool { return l.viewer.Scope.InGroup(group) }
+func (l *listener) InGroup(group uint32) bool { return l.viewer.WasInGroup(group, l.tick) }
 func (l *listener) Saw(id ident.ID) bool      { return l.viewer.Saw(id, l.tick) }
 
 // listenerOf returns nil in a game without Sight. The result is valid until the next call.

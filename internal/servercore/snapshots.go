@@ -3,6 +3,8 @@ package servercore
 import (
 	"time"
 
+	"github.com/tickahead/tickahead/internal/pace"
+
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/snapshot"
@@ -21,6 +23,7 @@ func (m *Member) sendSnapshot(now clock.Instant, learner *snapshot.Learner) {
 		m.send(protocol.Model(model.Bytes()))
 	}
 	gap := m.schedule.Gap()
+	m.encoder.SetRate(max(m.conn.ByteLimit(), pace.MinRate))
 	m.encoder.Begin(m.scope)
 	budget, ok := m.conn.SnapshotBudget(now, m.encoder.Least(), gap)
 	if !ok {

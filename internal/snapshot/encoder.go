@@ -14,10 +14,10 @@ type Encoder struct {
 	tracker tracker
 
 	// turns is the entities that this snapshot has yet to speak for. The urgent ones come first.
-	turns                []*tracked
-	urgent               int
-	urgentCost, restCost int64
-	lead                 bool
+	turns                             []*tracked
+	urgent                            int
+	urgentCost, restCost, urgentLimit int64
+	lead                              bool
 
 	turnsBuf, restBuf []*tracked
 	queue             []turn
@@ -39,7 +39,7 @@ type Encoder struct {
 
 // NewEncoder returns an encoder for a client that knows nothing yet.
 func NewEncoder(h *History, viewer ident.Player) *Encoder {
-	e := &Encoder{history: h, viewer: viewer, model: h.format.blank}
+	e := &Encoder{history: h, viewer: viewer, model: h.format.blank, urgentLimit: maxUrgentBytes * byteCost}
 	e.tracker.tables = make([]trackedTable, len(h.tables))
 	for t := range h.tables {
 		lanes := len(h.tables[t].coded)
@@ -131,6 +131,9 @@ func (e *Encoder) Next(dst []byte, seq uint64, limit int, learner *Learner) []by
 			head.raw = false
 			e.try(seq, head, count, learner)
 		}
+	}
+	if len(e.attempt) > limit && count > 0 {
+		e.turns[0].restUntil = head.tick + e.history.format.historyTicks*ident.Tick(oversizeRest)/ident.Tick(historyLength)
 	}
 	e.tracker.send(e.history, seq, e.turns[:count])
 	e.turns, e.lead, e.lastSeq = e.turns[count:], false, seq

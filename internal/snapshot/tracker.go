@@ -50,7 +50,8 @@ type tracked struct {
 	// sameSince is the first packet of the unbroken series that said what sent does.
 	sameSince uint64
 	// credit is the priority that it has built up since it was last sent.
-	credit int64
+	credit    int64
+	restUntil ident.Tick
 
 	// For the snapshot being written:
 	now    slot // noSlot if the entity is gone, or out of sight

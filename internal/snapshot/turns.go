@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/tickahead/tickahead/internal/schema"
 	"github.com/tickahead/tickahead/internal/state"
@@ -13,8 +14,10 @@ const (
 	// costScale keeps fractions of a bit in the running costs.
 	costScale = 16
 	byteCost  = 8 * costScale
-	// maxUrgentCost is one and a half full packets. Own entities beyond that take turns with the rest.
-	maxUrgentCost = 1800 * byteCost
+	// maxUrgentBytes is one and a half full packets. Own entities beyond that take turns with the rest.
+	maxUrgentBytes = 1800
+	// oversizeRest is how long a row that needed too large a packet waits before it is tried again.
+	oversizeRest = time.Second
 	// minShareCost is the least that a snapshot keeps for the entities that take turns.
 	minShareCost = 16 * byteCost
 	// nearestWeight is how much more often the nearest entities are sent than the furthest.
@@ -38,8 +41,8 @@ func (e *Encoder) queueUp() {
 		list, isGlobal := &e.tracker.tables[t], e.history.tables[t].Kind == schema.Globals
 		for _, at := range list.active {
 			switch entity := list.entries[at].tracked; {
-			case !e.tracker.wants(entity):
-			case (isGlobal || entity.own) && e.urgentCost < maxUrgentCost:
+			case !e.tracker.wants(entity), entity.restUntil > e.history.tick:
+			case (isGlobal || entity.own) && e.urgentCost < e.urgentLimit:
 				turns, e.urgentCost = append(turns, entity), e.urgentCost+e.cost(entity)
 			default:
 				rest, e.restCost = append(rest, entity), e.restCost+e.cost(entity)
@@ -48,6 +51,12 @@ func (e *Encoder) queueUp() {
 	}
 	e.urgent, e.restBuf, e.turnsBuf = len(turns), rest, append(turns, rest...)
 	e.turns = e.turnsBuf
+}
+
+// SetRate says how many bytes a second there are for snapshots, so that the
+// urgent entities alone never take a quarter of a second.
+func (e *Encoder) SetRate(bytes float64) {
+	e.urgentLimit = int64(min(bytes/4, maxUrgentBytes)) * byteCost
 }
 
 // cost guesses what speaking for an entity takes.
