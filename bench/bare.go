@@ -60,7 +60,7 @@ func servePlain(j job) error {
 	return j.answer(socket.LocalAddr().String(), clients.ofServer)
 }
 
-// serveBatched is the least that these packets can cost: it wakes only on the
+// serveBatched is leaner: it wakes only on the
 // tick, and then reads and writes in batches where the system has them.
 func serveBatched(j job) error {
 	s, err := loadScript(j.Script)

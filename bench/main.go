@@ -27,6 +27,7 @@ type part struct {
 var parts = []part{
 	{"codec", "The codec on real matches", codecPart},
 	{"server", "The server beside a bare socket", serverPart},
+	{"colyseus", "Beside Colyseus", colyseusPart},
 	{"client", "The client", clientPart},
 	{"bots", "Bots", botsPart},
 }

@@ -30,14 +30,18 @@ func botsPart(s *suite) error {
 		snapshots, packetsUp, lossDown = snapshots+c.Snapshots, packetsUp+c.UpPacketsPerS, lossDown+c.LossDown
 	}
 	served, spent, count := server.change(), bots.change(), float64(s.players)
+	sent := float64(served.Snapshots) / count / served.Elapsed.Seconds()
 	t := newTable("Bots", "Share of one core", "Late inputs", "Snapshots sent a second", "Lost", "Received since joining", "Packets up a second")
 	t.add(strconv.Itoa(s.players), figure(100*spent.CPU.Seconds()/spent.Elapsed.Seconds(), 0)+"%", strconv.FormatInt(served.LateInputs, 10),
-		figure(float64(served.Snapshots)/count/served.Elapsed.Seconds(), 1), figure(100*lossDown/count, 1)+"%",
+		figure(sent, 1), figure(100*lossDown/count, 1)+"%",
 		figure(float64(snapshots)/count, 0), figure(packetsUp/count, 1))
 	s.print("The user and system time of `tickahead bots --count %d` against a server on loopback, for %v after %v of play. "+
 		"The target is under one core. Late inputs are of all bots together; the rest is for each bot. Both rates are %d if the bots keep up.",
 		s.players, s.duration, s.warmUp, tickRate)
 	s.print("%s", t)
+	if min(sent, packetsUp/count) < keepingUp*tickRate {
+		s.print("**The bots fell behind**, so their share of a core is too low. Run it again on an idle machine.")
+	}
 	return nil
 }
 

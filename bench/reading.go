@@ -15,6 +15,9 @@ type reading struct {
 	Clients int
 }
 
+// keepingUp is the share of the ticks that must have a packet for a match to count as at full rate.
+const keepingUp = 0.85
+
 // window is a child's readings at the two ends of the measured time.
 type window struct{ first, last reading }
 
