@@ -120,6 +120,7 @@ func shootGallery(t *testing.T, match Match, d time.Duration) (shares [3]float64
 }
 
 func TestAShotAimedAtWhatThePlayerSeesHits(t *testing.T) {
+	heavy(t)
 	for _, rtt := range []time.Duration{0, 50 * ms, 150 * ms, 300 * ms} {
 		for name, match := range map[string]Match{
 			"clean": {Link: Link{RTT: rtt}},
@@ -129,6 +130,7 @@ func TestAShotAimedAtWhatThePlayerSeesHits(t *testing.T) {
 				t.Run(fmt.Sprintf("%v,%s,%vfps", rtt, name, match.FrameRate), func(t *testing.T) {
 					shares := shootGallery(t, match, 20*time.Second)
 					t.Logf("%s: %.3f", galleryTargets, shares)
+					between(t, "the share of hits on a predicted player", shares[2], 0.3, 1)
 					between(t, "the share of hits on a drone", shares[0], 0.99, 1)
 					between(t, "the share of hits on an interpolated player", shares[1], 0.99, 1)
 				})
