@@ -44,6 +44,7 @@ func (s *suite) compareRooms() error {
 		"Bytes are all that is given to the socket: UDP payloads with Tickahead's header and tag, and TCP payloads with their WebSocket frames. "+
 		"IPv4 adds 28 to a packet with UDP and at least 40 with TCP, whose acknowledgements are not counted.", s.players, tickRate, s.duration, s.warmUp)
 	s.print("%s", t)
+	s.print("A row that fell behind did less than the full work, so its CPU is too low.")
 	s.print("Tickahead runs the game, works out sight and encrypts. The Colyseus room is spared all three: it plays back a recorded arena match, " +
 		"with each `StateView`'s changes worked out beforehand, in the narrowest types and without the arena's timers and events. " +
 		"Its clients send one byte as often as Tickahead's sent a packet. Its transport is `ws` with `bufferutil`. " +
@@ -55,7 +56,7 @@ func (s *suite) compareRooms() error {
 func roomRow(label string, r, ours reading) []string {
 	bytesDown := func(r reading) float64 { return float64(r.DownBytes) / float64(r.Snapshots) }
 	updates, inputs := r.perClientTick(r.DownPackets), r.perClientTick(r.UpPackets)
-	if r.Snapshots > 0 && (updates < keepingUp || r.ticksPerSecond() < keepingUp*tickRate) {
+	if r.Snapshots > 0 && (min(updates, inputs) < keepingUp || r.ticksPerSecond() < keepingUp*tickRate) {
 		label += " (fell behind)"
 	}
 	return []string{

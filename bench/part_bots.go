@@ -40,7 +40,7 @@ func botsPart(s *suite) error {
 		s.players, s.duration, s.warmUp, tickRate)
 	s.print("%s", t)
 	if min(sent, packetsUp/count) < keepingUp*tickRate {
-		s.print("**The bots fell behind**, so their share of a core is too low. Run it again on an idle machine.")
+		s.print("**The bots fell behind**, so their share of a core is too low. The machine was busy, or has too few cores for both ends.")
 	}
 	return nil
 }

@@ -44,7 +44,7 @@ func serverPart(s *suite) error {
 		s.players, tickRate, ours.meanEntities(), s.duration, s.warmUp, float64(ours.RewoundTicks)/float64(ours.Ticks))
 	s.print("%s", t)
 	if min(ours.perClientTick(ours.DownPackets), ours.perClientTick(ours.UpPackets)) < keepingUp {
-		s.print("**The match fell behind**, so it was a lighter load than it should be. Run it again on an idle machine.")
+		s.print("**The match fell behind**, so it was a lighter load than it should be. The machine was busy, or has too few cores for both ends.")
 	}
 	s.print("The other servers move the packets that Tickahead's clients logged, and do nothing else: the same number and sizes, " +
 		"down on the tick and up at the logged times. The first bare loop does not batch, and reads packets as they come. " +

@@ -17,7 +17,7 @@ func TestCodecTableLeavesUnknownTracesOutOfTheMeanGain(t *testing.T) {
 }
 
 func TestARoomThatFallsBehindIsMarked(t *testing.T) {
-	full := reading{Elapsed: 1e9, Ticks: 60, Clients: 1, Snapshots: 60, DownPackets: 60}
+	full := reading{Elapsed: 1e9, Ticks: 60, Clients: 1, Snapshots: 60, DownPackets: 60, UpPackets: 60}
 	slow := full
 	slow.DownPackets = 30
 	if a, b := roomRow("room", full, full)[0], roomRow("room", slow, full)[0]; a != "room" || b != "room (fell behind)" {

@@ -15,6 +15,7 @@ const rooms = [];
 const client = new Client(`ws://${addr}`);
 while (rooms.length < players) {
   const room = await client.join("arena");
+  room.reconnection.enabled = false;
   room.onStateChange((state) => {
     counts.DownPackets++;
     counts.Looks++;

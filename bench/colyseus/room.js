@@ -76,7 +76,7 @@ function mute(client) {
  * @param {import("@colyseus/core").Client} client
  */
 function countOnceWritten(client) {
-  const send = client.raw.bind(client), count = () => counts.Snapshots++;
+  const send = client.raw.bind(client), count = (/** @type {unknown} */ error) => error || counts.Snapshots++;
   client.raw = (bytes, options) => send(bytes, options, count);
 }
 
@@ -84,7 +84,8 @@ function countOnceWritten(client) {
 const sockets = new Set();
 const http = createServer().on("upgrade", (request) => sockets.add(request.socket));
 const server = new Server({
-  transport: new WebSocketTransport({ server: http, perMessageDeflate: mode === "deflate" && { threshold: 0 } }),
+  // Pings would wait behind a backlog of patches, and the room would drop its clients.
+  transport: new WebSocketTransport({ server: http, pingInterval: 0, perMessageDeflate: mode === "deflate" && { threshold: 0 } }),
   greet: false,
   gracefullyShutdown: false,
 });

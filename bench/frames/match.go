@@ -11,6 +11,7 @@ import (
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/conn"
 	"github.com/tickahead/tickahead/internal/gate"
+	"github.com/tickahead/tickahead/internal/servercore"
 )
 
 // stride is how far simulated time moves at once.
@@ -34,7 +35,7 @@ func newMatch() (*match, error) {
 		return nil, err
 	}
 	m, random := new(match), rand.NewChaCha8([32]byte{})
-	if m.gate, err = gate.New(0, game, gate.Config{Random: random, Run: func(job func()) { job() }}); err != nil {
+	if m.gate, err = gate.New(0, game, gate.Config{Random: random, Tools: servercore.Tools{Run: func(job func()) { job() }}}); err != nil {
 		return nil, err
 	}
 	for number := 1; number <= players; number++ {
