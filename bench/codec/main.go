@@ -1,7 +1,7 @@
 // Command codec runs the server's snapshot encoder on the trace of a real
 // match, beside a zlib baseline.
 //
-//	go run -C bench ./codec [--base K] [--json] [--write FILE] TRACE
+//	go run -C bench ./codec [--base K] [--loss P] [--bits] [--json] [--write FILE] TRACE
 //	go run -C bench ./codec --read FILE
 package main
 
@@ -18,16 +18,21 @@ import (
 // maxLag is within the packets that the encoder lets await an ack.
 const maxLag = 200
 
+const maxLoss = 0.5
+
 type result struct {
 	Trace                 string  `json:"trace"`
 	Base                  int     `json:"base"`
+	Loss                  float64 `json:"loss"`
 	Snapshots             int     `json:"snapshots"`
 	BytesPerSnapshot      float64 `json:"bytes_per_snapshot"`
 	ModelBytesPerSnapshot float64 `json:"model_bytes_per_snapshot"`
 	EncodeNs              float64 `json:"encode_ns_per_snapshot"`
 	TrainingNs            float64 `json:"training_ns_per_snapshot"`
+	DecodeNs              float64 `json:"decode_ns_per_snapshot"`
 	ZlibBytesPerSnapshot  float64 `json:"zlib_bytes_per_snapshot"`
 	ZlibNs                float64 `json:"zlib_ns_per_snapshot"`
+	Bits                  []share `json:"bits_per_snapshot,omitempty"`
 }
 
 func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
@@ -35,7 +40,10 @@ func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 func run(args []string, stdout, stderr io.Writer) int {
 	flags := flag.NewFlagSet("codec", flag.ContinueOnError)
 	flags.SetOutput(stderr)
-	lag := flags.Int("base", 3, "a snapshot's acknowledgement arrives this many snapshots later")
+	var s settings
+	flags.IntVar(&s.lag, "base", 3, "a snapshot's acknowledgement arrives this many snapshots later")
+	flags.Float64Var(&s.loss, "loss", 0, "lose this `fraction` of the snapshots and of the acknowledgements; the baseline loses none")
+	flags.BoolVar(&s.account, "bits", false, "show where the bits go, which slows the encoder")
 	asJSON := flags.Bool("json", false, "print the result as JSON")
 	write := flags.String("write", "", "save the coded snapshots in this `file`")
 	read := flags.String("read", "", "decode this `file`, and print its trace")
@@ -50,11 +58,15 @@ func run(args []string, stdout, stderr io.Writer) int {
 		err = printFile(stdout, *read)
 	case *read != "" || flags.NArg() != 1:
 		status, err = 2, errors.New("give one trace after the flags, or --read FILE alone")
-	case *lag < 1 || *lag > maxLag:
+	case s.lag < 1 || s.lag > maxLag:
 		status, err = 2, fmt.Errorf("--base must be from 1 to %d", maxLag)
+	case !(s.loss >= 0 && s.loss <= maxLoss):
+		status, err = 2, fmt.Errorf("--loss must be from 0 to %v", maxLoss)
+	case s.loss > 0 && *write != "":
+		status, err = 2, errors.New("--write cannot go with --loss: a file does not say which snapshots were lost")
 	default:
 		var r result
-		if r, err = measure(flags.Arg(0), *lag, *write); err == nil {
+		if r, err = measure(flags.Arg(0), s, *write); err == nil {
 			err = r.print(stdout, *asJSON)
 		}
 	}
@@ -89,29 +101,34 @@ func loadTrace(path string) (*trace, error) {
 	return t, nil
 }
 
-func measure(path string, lag int, saveAs string) (result, error) {
+func measure(path string, s settings, saveAs string) (result, error) {
 	t, err := loadTrace(path)
 	if err != nil {
 		return result{}, err
 	}
-	ours, err := encode(t, lag)
+	ours, err := encode(t, s)
 	if err != nil {
 		return result{}, err
 	}
-	zlibBytes, zlibTime, err := baseline(t, lag)
+	zlibBytes, zlibTime, err := baseline(t, s.lag)
 	if err == nil && saveAs != "" {
 		err = os.WriteFile(saveAs, appendFile(nil, &t.header, ours.messages), 0o644)
 	}
 	n := float64(len(t.frames))
-	return result{
-		Trace: t.name, Base: lag, Snapshots: len(t.frames),
+	r := result{
+		Trace: t.name, Base: s.lag, Loss: s.loss, Snapshots: len(t.frames),
 		BytesPerSnapshot:      ours.bytesPerSnapshot(),
 		ModelBytesPerSnapshot: float64(ours.modelBytes) / n,
 		EncodeNs:              float64(ours.elapsed) / n,
 		TrainingNs:            float64(ours.training) / n,
+		DecodeNs:              float64(ours.decoding) / n,
 		ZlibBytesPerSnapshot:  float64(zlibBytes) / n,
 		ZlibNs:                float64(zlibTime) / n,
-	}, err
+	}
+	if s.account {
+		r.Bits = shares(&t.header, ours)
+	}
+	return r, err
 }
 
 func (e *encoded) bytesPerSnapshot() float64 {
@@ -131,5 +148,8 @@ func (r result) print(w io.Writer, asJSON bool) error {
 		"  zlib      %8.1f bytes %9.0f ns\n",
 		r.Trace, r.Snapshots, r.Base, r.BytesPerSnapshot, r.EncodeNs, r.ModelBytesPerSnapshot, r.TrainingNs,
 		r.ZlibBytesPerSnapshot, r.ZlibNs)
+	if err == nil && r.Bits != nil {
+		err = printShares(w, r.Bits)
+	}
 	return err
 }

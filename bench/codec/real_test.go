@@ -43,7 +43,7 @@ func TestRealMatchesBeatTheirOwnCodecs(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			coded, err := encode(trace, 3) // fails unless it is lossless
+			coded, err := encode(trace, settings{lag: 3}) // fails unless it is lossless
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/rand/v2"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/ident"
@@ -23,36 +24,59 @@ const modelMarker = 0xff
 // viewer owns nothing in a trace.
 const viewer = ident.Player(math.MaxUint32)
 
+// settings are the conditions under which a trace is played.
+type settings struct {
+	lag     int     // an ack arrives this many snapshots after it is sent
+	loss    float64 // of snapshots, and of acks
+	account bool
+}
+
 type encoded struct {
+	// messages is all that was sent, whether it arrived or not.
 	messages   [][]byte
 	modelBytes int
 	// elapsed is all of the server's work: history, acks, coding and training.
 	elapsed, training time.Duration
+	decoding          time.Duration
+	spending          snapshot.Spending
 }
 
-// encode plays a trace from the server's encoder to a client's decoder, whose
-// ack of each snapshot arrives lag snapshots later. It fails unless the client
-// gets every snapshot exactly.
-func encode(t *trace, lag int) (*encoded, error) {
+// answer is an ack on its way. It has no data if it was lost.
+type answer struct {
+	heard uint64
+	data  []byte
+}
+
+// encode plays a trace from the server's encoder to a client's decoder. It
+// fails unless the client gets exactly every snapshot that is not lost.
+func encode(t *trace, s settings) (*encoded, error) {
 	format := snapshot.NewFormat(t.schema, t.tickLength)
-	history, learner := snapshot.NewHistory(format), snapshot.NewLearner(format)
+	history, learner, account := snapshot.NewHistory(format), snapshot.NewLearner(format), snapshot.NewAccount(format)
 	encoder, client := snapshot.NewEncoder(history, viewer), newReceiver(&t.header)
+	if s.account {
+		encoder.SetAccount(account)
+	}
 	var (
-		out    encoded
-		acks   [][]byte
-		ack    snapshot.Ack
-		packet []byte
+		out       encoded
+		answers   []answer
+		ack       snapshot.Ack
+		packet    []byte
+		lostModel []byte // to be sent again at resendAt
+		resendAt  int
+		random    = rand.New(rand.NewPCG(1, 1))
 	)
 	for i, frame := range t.frames {
-		start := time.Now()
-		if i >= lag {
-			r := wire.NewReader(acks[i-lag])
-			ack.Read(&r, uint64(i-lag+1))
+		seq, start := uint64(i+1), time.Now()
+		if i >= s.lag && answers[i-s.lag].data != nil {
+			r := wire.NewReader(answers[i-s.lag].data)
+			ack.Read(&r, answers[i-s.lag].heard)
 			encoder.Acknowledge(&ack)
 		}
 		history.Publish(t.ticks[i], frame)
-		encoder.Begin()
-		packet = encoder.Next(packet[:0], uint64(i+1), math.MaxInt32, learner)
+		if encoder.Begin(); !encoder.Pending() {
+			return nil, fmt.Errorf("snapshot %d: too many packets await an ack; lower --base or --loss", seq)
+		}
+		packet = encoder.Next(packet[:0], seq, math.MaxInt32, learner)
 		var model []byte
 		if job := learner.Tick(); job != nil {
 			begun := time.Now()
@@ -61,21 +85,31 @@ func encode(t *trace, lag int) (*encoded, error) {
 		}
 		if encoder.Offer(learner.Model()) {
 			model = learner.Model().Bytes()
+		} else if i == resendAt {
+			model = lostModel
 		}
 		out.elapsed += time.Since(start)
 
 		message := appendMessage(nil, model, packet)
 		out.messages, out.modelBytes = append(out.messages, message), out.modelBytes+len(model)
-		if err := client.receive(message); err != nil {
-			return nil, err
-		}
-		if client.world.Tick != t.ticks[i] || !client.world.Frame.Equal(frame) {
-			return nil, fmt.Errorf("snapshot %d did not decode to what was sent", i+1)
+		if random.Float64() >= s.loss {
+			start = time.Now()
+			if err := client.receive(seq, message); err != nil {
+				return nil, err
+			}
+			if out.decoding += time.Since(start); client.world.Tick != t.ticks[i] || !client.world.Frame.Equal(frame) {
+				return nil, fmt.Errorf("snapshot %d did not decode to what was sent", seq)
+			}
+		} else if model != nil {
+			lostModel, resendAt = model, i+s.lag
 		}
 		w := wire.NewWriter(nil)
-		client.decoder.WriteAck(&w, client.seq)
-		acks = append(acks, w.Bytes())
+		if client.decoder.WriteAck(&w, client.heard); random.Float64() < s.loss {
+			w = wire.NewWriter(nil)
+		}
+		answers = append(answers, answer{client.heard, w.Bytes()})
 	}
+	out.spending = account.Spending()
 	return &out, nil
 }
 
@@ -86,10 +120,10 @@ func appendMessage(dst, model, packet []byte) []byte {
 	return append(dst, packet...)
 }
 
-// receiver is a client that is given every message in order.
+// receiver is a client that is given messages in order.
 type receiver struct {
 	decoder *snapshot.Decoder
-	seq     uint64
+	heard   uint64
 	world   snapshot.Confirmed
 }
 
@@ -97,21 +131,21 @@ func newReceiver(h *header) *receiver {
 	return &receiver{decoder: snapshot.NewDecoder(snapshot.NewFormat(h.schema, h.tickLength), viewer)}
 }
 
-func (r *receiver) receive(message []byte) (err error) {
-	r.seq++
+func (r *receiver) receive(seq uint64, message []byte) (err error) {
+	r.heard = seq
 	var model []byte
 	if len(message) > 0 && message[0] == modelMarker {
 		length, size := binary.Uvarint(message[1:])
 		if size <= 0 || length > uint64(len(message)-1-size) {
-			return fmt.Errorf("snapshot %d: its model is cut short", r.seq)
+			return fmt.Errorf("snapshot %d: its model is cut short", seq)
 		}
 		model, message = message[1+size:][:length], message[1+size+int(length):]
 	}
-	if _, err = r.decoder.Decode(r.seq, message); err == nil && len(model) > 0 {
+	if _, err = r.decoder.Decode(seq, message); err == nil && len(model) > 0 {
 		err = r.decoder.Install(model)
 	}
 	if err != nil {
-		return fmt.Errorf("snapshot %d: %w", r.seq, err)
+		return fmt.Errorf("snapshot %d: %w", seq, err)
 	}
 	r.decoder.Export(&r.world, 0)
 	return nil
@@ -143,7 +177,7 @@ func decodeFile(w io.Writer, file []byte) error {
 			return errors.New("the file is cut short")
 		}
 		end := 4 + int(binary.LittleEndian.Uint32(rest))
-		if err := client.receive(rest[4:end]); err != nil {
+		if err := client.receive(client.heard+1, rest[4:end]); err != nil {
 			return err
 		}
 		text, rest = h.appendSnapshot(text[:0], client.world.Tick, client.world.Frame), rest[end:]

@@ -36,6 +36,7 @@ type header struct {
 	name       string
 	tickLength time.Duration
 	schema     *schema.Schema
+	fields     [][]string // the names of the lanes, by table
 }
 
 const (
@@ -90,7 +91,7 @@ func parseHeader(line []byte) (header, error) {
 	if parsed.TickMs < 0.1 || parsed.TickMs > 60_000 {
 		return header{}, fmt.Errorf("tick_ms is %v; it must be from 0.1 to 60000", parsed.TickMs)
 	}
-	h := header{slices.Clone(line), parsed.Name, time.Duration(parsed.TickMs * float64(time.Millisecond)), new(schema.Schema)}
+	h := header{slices.Clone(line), parsed.Name, time.Duration(parsed.TickMs * float64(time.Millisecond)), new(schema.Schema), nil}
 	// Token by token, because a map would lose the order of the kinds.
 	kinds := json.NewDecoder(bytes.NewReader(parsed.Kinds))
 	if open, _ := kinds.Token(); open != json.Delim('{') {
@@ -102,14 +103,15 @@ func parseHeader(line []byte) (header, error) {
 		if err := kinds.Decode(&fields); err != nil {
 			return h, fmt.Errorf("kind %q: %w", name, err)
 		}
-		table := schema.Table{Name: fmt.Sprint(name)}
+		table, names := schema.Table{Name: fmt.Sprint(name)}, []string{}
 		for _, field := range fields {
 			if field.Type != "int" && field.Type != "float32" {
 				return h, fmt.Errorf("field %q of %q has the type %q; it must be int or float32", field.Name, name, field.Type)
 			}
+			names = append(names, field.Name)
 			table.Lanes = append(table.Lanes, schema.Lane{Min: math.MinInt32, Bits: 32, Float: field.Type == "float32"})
 		}
-		h.schema.Tables = append(h.schema.Tables, table)
+		h.schema.Tables, h.fields = append(h.schema.Tables, table), append(h.fields, names)
 	}
 	if len(h.schema.Tables) > maxKinds {
 		return h, fmt.Errorf("a trace can have at most %d kinds", maxKinds)

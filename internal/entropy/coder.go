@@ -1,105 +1,109 @@
-// Package entropy is a binary range coder with static, learned probabilities.
-// It uses integers only, so that every CPU codes the same bytes.
+// Package entropy is a range coder with static, learned probabilities. It uses
+// integers only, so that every CPU codes the same bytes.
 package entropy
 
-import "math/bits"
-
-type mode uint8
-
-const (
-	encoding mode = iota
-	decoding
-	counting
+import (
+	"encoding/binary"
+	"math/bits"
 )
 
-// Coder encodes, decodes or only counts. Every method takes the value to
-// encode and returns the value coded, so that one function describes a format
-// in both directions. When decoding, the argument is ignored.
+// Coder encodes or decodes. Most methods take the value to encode and return
+// the value coded, so that one function describes a format in both directions.
+// When decoding, the argument is ignored.
 type Coder struct {
-	mode  mode
+	span     uint64
+	low      uint64 // when decoding: how far the data is above the low end
+	decoding bool
+	buf      []byte
+	at       int // encoding: where the output began; decoding: the next byte
+
 	model *Model
 	block *block
 	tally *Counts
 	nodes *nodeCounts // of the context in use, if tally is set
 
-	span uint32
-	low  uint32 // when decoding: how far the data is above the low end
-	buf  []byte
-	at   int // encoding: where the output began; decoding: the next byte
+	meter  []int64
+	item   int
+	billed int64
 }
 
 const (
-	// minSpan keeps 8 bits of precision under a 16-bit probability.
-	minSpan = 1 << 24
+	// minSpan lets the coder move four bytes at a time.
+	minSpan = 1 << 32
+	// maxRawStep leaves at least 8 bits of the span.
+	maxRawStep = 24
 	// lookahead is how many bytes a decoder reads beyond what it has used.
 	// The encoder leaves off those of them that are zero.
-	lookahead = 4
+	lookahead = 8
 )
 
 // NewEncoder returns a coder that appends to dst.
 func NewEncoder(dst []byte, m *Model) Coder {
-	return Coder{mode: encoding, model: m, span: 1<<32 - 1, buf: dst, at: len(dst)}
+	return Coder{model: m, span: 1<<64 - 1, buf: dst, at: len(dst)}
 }
 
 // NewDecoder returns a coder that reads data. Any data decodes to something.
 func NewDecoder(data []byte, m *Model) Coder {
-	c := Coder{mode: decoding, model: m, span: 1<<32 - 1, buf: data}
-	for range lookahead {
-		c.low = c.low<<8 | c.nextByte()
-	}
+	c := Coder{decoding: true, model: m, span: 1<<64 - 1, buf: data}
+	c.low = c.nextWord()<<32 | c.nextWord()
 	return c
 }
 
-// NewCounter returns a coder that only adds to counts.
-func NewCounter(counts *Counts) Coder { return Coder{mode: counting, tally: counts} }
-
 // Decoding reports whether the coder reads.
-func (c *Coder) Decoding() bool { return c.mode == decoding }
+func (c *Coder) Decoding() bool { return c.decoding }
 
 // SetModel changes the probabilities, from the next Use on.
 func (c *Coder) SetModel(m *Model) { c.model = m }
 
-// SetTally makes an encoder add to counts as well, from the next Use on. It
-// returns the previous setting.
-func (c *Coder) SetTally(counts *Counts) (previous *Counts) {
-	previous, c.tally = c.tally, counts
-	return previous
+// SetTally makes an encoder add its binary decisions to counts, from the next Use on.
+func (c *Coder) SetTally(counts *Counts) { c.tally = counts }
+
+// SetMeter makes an encoder add what it writes to meter, in units of [Bit].
+// Use picks the item of its group's number, and Bill picks any.
+func (c *Coder) SetMeter(meter []int64) { c.meter = meter }
+
+// Bill puts what follows on an item of the meter, if there is one.
+func (c *Coder) Bill(item int) {
+	if c.meter != nil {
+		c.settle(item)
+	}
+}
+
+func (c *Coder) settle(next int) {
+	written := int64((len(c.buf)-c.at)*8+64)*Bit - Log2(c.span)
+	c.meter[c.item] += written - c.billed
+	c.item, c.billed = next, written
 }
 
 // Overrun reports whether a decoder has read more than its data can hold.
 func (c *Coder) Overrun() bool { return c.at > len(c.buf)+lookahead }
 
 // BitCount returns about how many bits an encoder has written.
-func (c *Coder) BitCount() int { return (len(c.buf)-c.at)*8 + bits.LeadingZeros32(c.span) }
+func (c *Coder) BitCount() int { return (len(c.buf)-c.at)*8 + bits.LeadingZeros64(c.span) }
 
 // Finish returns an encoder's output, with as short an ending as will decode.
 func (c *Coder) Finish() []byte {
+	c.Bill(0)
 	for length := 0; ; length++ {
-		unit := uint64(1) << (32 - 8*length)
-		end := (uint64(c.low) + unit - 1) / unit * unit
-		if end >= uint64(c.low)+uint64(c.span) {
-			continue
+		if toRound := -c.low & (1<<(64-8*length) - 1); toRound < c.span {
+			c.raise(toRound)
+			for i := range length {
+				c.buf = append(c.buf, byte(c.low>>(56-8*i)))
+			}
+			return c.buf
 		}
-		if end >= 1<<32 {
-			c.carry()
-		}
-		for i := range length {
-			c.buf = append(c.buf, byte(end>>(24-8*i)))
-		}
-		return c.buf
 	}
 }
 
-// Use picks the context for what follows: a variant, below Variants, of a group.
+// Use picks the context for the booleans and numbers that follow: a variant,
+// below Variants, of a group.
 func (c *Coder) Use(group, variant int) {
 	context := group*Variants + variant
-	c.nodes = nil
 	if c.tally != nil {
 		c.nodes = c.tally.context(context)
 	}
-	if c.mode != counting {
-		c.block = &c.model.blocks[c.model.index[context]]
-	}
+	c.block = &c.model.blocks[c.model.index[context]]
+	c.Bill(group)
 }
 
 // Flag codes a context's first boolean.
@@ -149,55 +153,68 @@ func (c *Coder) Wide(v uint64) uint64 {
 }
 
 // Raw codes the low n bits of v, at a cost of n bits.
-func (c *Coder) Raw(v uint32, n uint) (coded uint32) {
-	for n > 0 {
-		take := min(n, 8)
-		n -= take
-		part := v >> n & (1<<take - 1)
-		switch c.mode {
-		case encoding:
-			c.span >>= take
-			c.raise(part * c.span)
-			c.shift()
-		case decoding:
-			c.span >>= take
-			part = min(c.low/c.span, 1<<take-1)
-			c.low -= part * c.span
-			c.shift()
-		}
-		coded = coded<<take | part
+func (c *Coder) Raw(v uint32, n uint) uint32 {
+	if n > maxRawStep {
+		high := c.Raw(v>>maxRawStep, n-maxRawStep)
+		return high<<maxRawStep | c.Raw(v, maxRawStep)
 	}
-	return coded
+	most := uint64(1)<<n - 1
+	part := uint64(v) & most
+	if c.span >>= n; c.decoding {
+		part = min(c.low/c.span, most)
+		c.low -= part * c.span
+	} else {
+		c.raise(part * c.span)
+	}
+	c.refill()
+	return uint32(part)
+}
+
+// Put encodes one of the symbols that odds has, in one step.
+func (c *Coder) Put(odds Odds, symbol int) {
+	unit, to, from := c.span>>oddsBits, odds[symbol+1], odds[symbol]
+	c.span = unit * uint64(to-from)
+	c.raise(unit * uint64(from))
+	c.refill()
+}
+
+// Take decodes what Put encoded.
+func (c *Coder) Take(odds Odds) (symbol int) {
+	unit := c.span >> oddsBits
+	if c.low >= unit*uint64(odds[1]) {
+		for point := uint16(min(c.low/unit, oddsTotal-1)); odds[symbol+1] <= point; {
+			symbol++
+		}
+		c.low -= unit * uint64(odds[symbol])
+	}
+	c.span = unit * uint64(odds[symbol+1]-odds[symbol])
+	c.refill()
+	return symbol
 }
 
 func (c *Coder) bit(node int, v bool) bool {
 	if c.nodes != nil {
 		c.nodes.add(node, v)
-		if c.mode == counting {
-			return v
-		}
 	}
-	bound := uint32(uint64(c.span) * uint64(c.block[node]) >> 16)
-	if c.mode == decoding {
+	bound := c.span >> 16 * uint64(c.block[node])
+	if c.decoding {
 		v = c.low < bound
 	}
 	switch {
 	case v:
 		c.span = bound
-	case c.mode == decoding:
+	case c.decoding:
 		c.low -= bound
 		c.span -= bound
 	default:
 		c.raise(bound)
 		c.span -= bound
 	}
-	if c.span < minSpan {
-		c.shift()
-	}
+	c.refill()
 	return v
 }
 
-func (c *Coder) raise(by uint32) {
+func (c *Coder) raise(by uint64) {
 	if c.low += by; c.low < by {
 		c.carry()
 	}
@@ -211,20 +228,26 @@ func (c *Coder) carry() {
 	}
 }
 
-func (c *Coder) shift() {
-	for ; c.span < minSpan; c.span <<= 8 {
-		if c.mode == decoding {
-			c.low = c.low<<8 | c.nextByte()
-		} else {
-			c.buf = append(c.buf, byte(c.low>>24))
-			c.low <<= 8
-		}
+func (c *Coder) refill() {
+	if c.span < minSpan {
+		c.shift()
 	}
 }
 
-func (c *Coder) nextByte() uint32 {
-	if c.at++; c.at > len(c.buf) {
-		return 0
+func (c *Coder) shift() {
+	if c.span <<= 32; c.decoding {
+		c.low = c.low<<32 | c.nextWord()
+	} else {
+		c.buf = binary.BigEndian.AppendUint32(c.buf, uint32(c.low>>32))
+		c.low <<= 32
 	}
-	return uint32(c.buf[c.at-1])
+}
+
+func (c *Coder) nextWord() uint64 {
+	var word [4]byte
+	if c.at += len(word); c.at <= len(c.buf) {
+		return uint64(binary.BigEndian.Uint32(c.buf[c.at-len(word):]))
+	}
+	copy(word[:], c.buf[min(c.at-len(word), len(c.buf)):])
+	return uint64(binary.BigEndian.Uint32(word[:]))
 }

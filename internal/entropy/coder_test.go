@@ -10,6 +10,8 @@ import (
 
 const testGroups = 3
 
+var lopsided = NewOdds([]uint64{0, 1 << 39, 0, 1000})
+
 // symbol is one call to a coder.
 type symbol struct {
 	kind, group, variant int
@@ -19,10 +21,10 @@ type symbol struct {
 
 var anySymbol = rapid.Custom(func(t *rapid.T) symbol {
 	s := symbol{
-		kind: rapid.IntRange(0, 5).Draw(t, "kind"), group: rapid.IntRange(0, testGroups-1).Draw(t, "group"),
+		kind: rapid.IntRange(0, 6).Draw(t, "kind"), group: rapid.IntRange(0, testGroups-1).Draw(t, "group"),
 		variant: rapid.IntRange(0, Variants-1).Draw(t, "variant"), bits: rapid.UintRange(0, 32).Draw(t, "bits"),
 	}
-	width := [...]uint{1, 1, 32, 32, 64, s.bits}[s.kind]
+	width := [...]uint{1, 1, 32, 32, 64, s.bits, 2}[s.kind]
 	s.value = rapid.OneOf(rapid.Uint64(), rapid.Just(uint64(1<<31))).Draw(t, "value") & (1<<width - 1)
 	return s
 })
@@ -41,6 +43,12 @@ func (s symbol) code(c *Coder) uint64 {
 		return uint64(uint32(c.Signed(int32(s.value))))
 	case 4:
 		return c.Wide(s.value)
+	case 6:
+		if c.Decoding() {
+			return uint64(c.Take(lopsided))
+		}
+		c.Put(lopsided, int(s.value))
+		return s.value
 	}
 	return uint64(c.Raw(uint32(s.value), s.bits))
 }
@@ -48,7 +56,8 @@ func (s symbol) code(c *Coder) uint64 {
 func TestRoundTripUnderAnyModel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		counts := NewCounts(testGroups)
-		counter := NewCounter(counts)
+		counter := NewEncoder(nil, NewModel(testGroups))
+		counter.SetTally(counts)
 		for _, s := range rapid.SliceOf(anySymbol).Draw(t, "training") {
 			for range 2000 {
 				s.code(&counter)
@@ -62,7 +71,7 @@ func TestRoundTripUnderAnyModel(t *testing.T) {
 			}
 		}
 		estimate, data := encoder.BitCount(), encoder.Finish()
-		if off := (len(data)-1)*8 - estimate; data[0] != 0xff || off < -8 || off > 16 {
+		if off := (len(data)-1)*8 - estimate; data[0] != 0xff || off < -8*lookahead || off > 16 {
 			t.Fatalf("%x is not the prefix and about %d bits", data, estimate)
 		}
 		decoder := NewDecoder(data[1:], model)
@@ -96,11 +105,29 @@ func TestGarbageOverruns(t *testing.T) {
 		decoder := NewDecoder(data, NewModel(1))
 		decoder.Use(0, 0)
 		for reads := 0; !decoder.Overrun(); reads++ {
-			if decoder.Signed(0); decoder.Raw(0, 3) > 7 || reads > 8*(len(data)+1) {
+			if decoder.Signed(0); decoder.Take(lopsided) > 3 || decoder.Raw(0, 3) > 7 || reads > 8*(len(data)+lookahead) {
 				t.Fatalf("read %d is out of bounds", reads)
 			}
 		}
 	})
+}
+
+func TestMeterAddsUpToThePacket(t *testing.T) {
+	meter, c := make([]int64, 3), NewEncoder(nil, NewModel(2))
+	c.SetMeter(meter)
+	c.Raw(0, 3)
+	for range 100 {
+		c.Use(1, 0)
+		c.Raw(0, 30)
+		c.Bill(2)
+		c.Put(NewOdds([]uint64{1 << 20, 3 << 20}), 0)
+	}
+	size := len(c.Finish())
+	for item, want := range []float64{3, 3000, 200} {
+		if got := float64(meter[item]) / Bit; math.Abs(got-want) > 0.1 {
+			t.Errorf("item %d has %v bits of a packet of %d bytes, want %v", item, got, size, want)
+		}
+	}
 }
 
 func TestLog2(t *testing.T) {

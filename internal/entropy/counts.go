@@ -1,10 +1,6 @@
 package entropy
 
-import (
-	"math/bits"
-
-	"github.com/tickahead/tickahead/internal/wire"
-)
+import "github.com/tickahead/tickahead/internal/wire"
 
 // Counts is how often each decision went each way.
 type Counts struct {
@@ -14,13 +10,8 @@ type Counts struct {
 // nodeCounts holds, for each node, the times false and the times true.
 type nodeCounts [nodeCount][2]uint32
 
-// Costs are in 65,536ths of a bit.
-const (
-	// Bit is the cost of one bit.
-	Bit = 1 << 16
-	// changeCost is about what one changed level takes in a model.
-	changeCost = 10 * Bit
-)
+// changeCost is about what one changed level takes in a model.
+const changeCost = 10 * Bit
 
 var levelCosts = makeLevelCosts()
 
@@ -29,19 +20,6 @@ func makeLevelCosts() (costs [levelCount][2]int64) {
 		costs[level] = [2]int64{16*Bit - Log2(1<<16-uint64(chance)), 16*Bit - Log2(uint64(chance))}
 	}
 	return costs
-}
-
-// Log2 returns the logarithm of v, which is above zero, in units of [Bit].
-func Log2(v uint64) int64 {
-	whole := bits.Len64(v) - 1
-	log, x := int64(whole), v<<(63-whole)>>32 // x is from 1 to 2, with 31 bits of fraction
-	for range 16 {
-		log, x = log*2, x*x>>31
-		if x >= 1<<32 {
-			log, x = log+1, x>>1
-		}
-	}
-	return log
 }
 
 // NewCounts returns empty counts for that many groups.
@@ -81,9 +59,9 @@ func (c *Counts) Take() *Counts {
 
 // WriteModel writes the model that suits the counts, for [ReadModel]. A level
 // is changed only where that saves more than it takes to say so, supposing
-// that each counted decision will be made worth(group) more times. Once w
+// that each counted decision will be made worth more times. Once w
 // holds limit bytes, the remaining groups stay blank.
-func (c *Counts) WriteModel(w *wire.Writer, worth func(group int) int64, limit int) {
+func (c *Counts) WriteModel(w *wire.Writer, worth int64, limit int) {
 	for group, blocks := 0, 1; group < len(c.contexts)/Variants; group++ {
 		variants := c.contexts[group*Variants:][:Variants]
 		var sum nodeCounts
@@ -93,12 +71,12 @@ func (c *Counts) WriteModel(w *wire.Writer, worth func(group int) int64, limit i
 				sum[node][1] += nodes[node][1]
 			}
 		}
-		shared := sum.fit(blankLevels, worth(group))
+		shared := sum.fit(blankLevels, worth)
 		var own [Variants]levels
 		differing := 0
 		for variant, nodes := range variants {
 			if own[variant] = shared; nodes != nil {
-				own[variant] = nodes.fit(shared, worth(group))
+				own[variant] = nodes.fit(shared, worth)
 			}
 			if own[variant] != shared {
 				differing++

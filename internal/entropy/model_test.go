@@ -13,7 +13,7 @@ import (
 
 func learnWithin(t rapid.TB, counts *Counts, limit int) (m *Model, size int) {
 	w := wire.NewWriter(nil)
-	counts.WriteModel(&w, func(int) int64 { return 3 }, limit)
+	counts.WriteModel(&w, 3, limit)
 	r := wire.NewReader(w.Bytes())
 	if m = ReadModel(&r, len(counts.contexts)/Variants); r.Failed() || len(r.Rest()) > 0 {
 		t.Fatalf("the model %x cannot be read", w.Bytes())

@@ -12,6 +12,8 @@ type Encoder struct {
 	viewer  ident.Player
 	tracker tracker
 
+	keepsakes keepsakes
+
 	// turns is the entities that this snapshot has yet to speak for, most urgent first.
 	turns    []*tracked
 	turnsBuf []*tracked
@@ -22,6 +24,7 @@ type Encoder struct {
 	// costs is the bits that a row has lately taken, by table: with a base, and without.
 	costs   [][2]int
 	attempt []byte
+	account *Account
 
 	model      *Model
 	modelSlot  uint8
@@ -70,6 +73,7 @@ func (e *Encoder) Entities() (count int) {
 // Acknowledge takes the ack of the client's newest packet. An older ack must not follow it.
 func (e *Encoder) Acknowledge(a *Ack) {
 	e.tracker.acknowledge(a)
+	e.keepsakes.acknowledge(a)
 	if e.offered != nil && a.modelSlot != e.modelSlot {
 		e.model, e.modelSlot, e.offered, e.switchedAt = e.offered, a.modelSlot, nil, e.lastSeq
 	}
@@ -83,6 +87,7 @@ func (e *Encoder) Offer(m *Model) bool {
 		return false
 	}
 	e.offered = m
+	e.account.addModel(m)
 	return true
 }
 
@@ -170,6 +175,8 @@ func (e *Encoder) Next(dst []byte, seq uint64, limit int, learner *Learner) []by
 		size := len(e.attempt)
 		if size <= limit || head.raw {
 			e.finish(seq, count)
+			e.keepsakes.send(seq)
+			e.account.addPacket(size)
 			return append(dst, e.attempt...)
 		}
 		head.raw = count <= 1

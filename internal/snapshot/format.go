@@ -49,7 +49,7 @@ type Format struct {
 	schema       *schema.Schema
 	tables       []tableFormat
 	groups       int
-	lanes        int // coded lanes in all tables
+	items        int // on a meter: the groups, and then the tables' own
 	historyTicks ident.Tick
 	maxTick      ident.Tick
 	blank        *Model
@@ -61,7 +61,7 @@ type tableFormat struct {
 	// coded lists the lanes that travel: the public ones, then the private.
 	coded     []codedLane
 	public    int
-	firstLane int // in Model.lanes
+	firstItem int
 	groups    int // the first of its own
 	zeros     []int32
 }
@@ -71,13 +71,13 @@ type codedLane struct {
 	at int // in the row
 }
 
-// The first group holds the header. Then each table has these, and two for each lane.
+// The first group holds the header. Then each table has these.
 const (
 	headerGroup = 0
 
 	statusGroups = 0
 	listGroups   = 1
-	laneGroups   = 2
+	tableGroups  = 2
 )
 
 // The variants of the header's group.
@@ -105,23 +105,26 @@ const (
 	countVariant
 	countGapVariant
 	otherFateVariant
+	recallVariant
+	keepVariant
 )
 
 // NewFormat returns the format of a game's snapshots.
 func NewFormat(s *schema.Schema, tickLength time.Duration) *Format {
 	f := &Format{schema: s, groups: headerGroup + 1, historyTicks: max(minHistoryTicks, ident.Tick(historyLength/tickLength))}
 	f.maxTick = ident.Tick(clock.MaxGameTime / tickLength)
+	f.items = f.groups + tableGroups*len(s.Tables)
 	for t := range s.Tables {
-		table := tableFormat{Table: &s.Tables[t], index: t, firstLane: f.lanes, groups: f.groups}
+		table := tableFormat{Table: &s.Tables[t], index: t, firstItem: f.items, groups: f.groups}
 		table.zeros = make([]int32, len(table.Lanes))
 		table.addLanes(schema.Everyone)
 		table.public = len(table.coded)
 		table.addLanes(schema.OwnerOnly)
-		f.lanes += len(table.coded)
-		f.groups += laneGroups + 2*len(table.coded)
+		f.items += 1 + len(table.coded)
+		f.groups += tableGroups
 		f.tables = append(f.tables, table)
 	}
-	f.blank = &Model{odds: entropy.NewModel(f.groups), lanes: make([]laneModel, f.lanes)}
+	f.blank = f.blankModel()
 	return f
 }
 

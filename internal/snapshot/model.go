@@ -1,11 +1,6 @@
 package snapshot
 
-import (
-	"errors"
-
-	"github.com/tickahead/tickahead/internal/entropy"
-	"github.com/tickahead/tickahead/internal/wire"
-)
+import "github.com/tickahead/tickahead/internal/entropy"
 
 // MaxModelBytes bounds a model as it is sent. Real ones take a few kilobytes.
 const MaxModelBytes = 128 << 10
@@ -13,84 +8,118 @@ const MaxModelBytes = 128 << 10
 // Model is how each lane is predicted, and the odds of what remains. It never
 // changes once made, so all of a room's clients share it.
 type Model struct {
-	odds  *entropy.Model
-	lanes []laneModel
+	odds  *entropy.Model   // of all but the rows
+	plans [][rowKinds]plan // by table
 	data  []byte
-}
-
-type laneModel struct {
-	motion motion
-	birth  birth
-	twin   uint8 // for likeTwin: how many coded lanes earlier
-	grid   grid
-	lead   lead
 }
 
 // Bytes returns the model as [Decoder.Install] takes it.
 func (m *Model) Bytes() []byte { return m.data }
 
-var errBadModel = errors.New("malformed model")
+// rowKind says what a row is coded against.
+type rowKind uint8
 
-// writeLanes opens a model: for each public lane a bit that says whether it
-// differs from blank, and if so its motion, its birth and any twin, for a float
-// its grid, and a bit that says whether its lead follows.
-func (f *Format) writeLanes(w *wire.Writer, lanes []laneModel) {
-	for t := range f.tables {
-		table := &f.tables[t]
-		for i, m := range lanes[table.firstLane:][:table.public] {
-			if !w.Bool(m != laneModel{}) {
-				continue
-			}
-			w.Bits(uint64(m.motion), 2)
-			if w.Uint(uint64(m.birth), 1); m.birth == likeTwin {
-				w.Bits(uint64(m.twin), backBits)
-			}
-			if table.coded[i].Float {
-				w.Bits(uint64(m.grid), 4)
-			}
-			if w.Bool(m.lead.back != 0) {
-				w.Bits(uint64(m.lead.back), backBits)
-				w.Bool(m.lead.motion == hold)
-				w.Int(int64(m.lead.weight), weightShift)
-			}
-		}
+const (
+	update rowKind = iota // its bases
+	spawn                 // the row before it
+	recall                // the row with which it last arrived
+	rowKinds
+)
+
+func (s *situation) kind() rowKind {
+	switch {
+	case s.count > 0:
+		return update
+	case s.recalled == nil:
+		return spawn
 	}
+	return recall
 }
 
-func (f *Format) readModel(data []byte) (*Model, error) {
-	r := wire.NewReader(data)
-	m := &Model{lanes: make([]laneModel, f.lanes), data: data}
-	for t := range f.tables {
-		table := &f.tables[t]
-		for i := range table.public {
-			if r.Bool() {
-				m.lanes[table.firstLane+i] = table.readLane(&r, i)
-			}
-		}
-	}
-	m.odds = entropy.ReadModel(&r, f.groups)
-	if r.Failed() || len(r.Rest()) > 0 {
-		return nil, errBadModel
-	}
-	return m, nil
+// plan is how one kind of a table's rows is coded.
+type plan struct {
+	lanes []laneModel // one for each coded lane
+	// The public lanes that seldom change are quiet. One symbol says whether any
+	// of them has stirred, and if none has, only the busy ones are coded.
+	quiet   []laneRun
+	busy    []laneModel
+	stirred entropy.Odds
 }
 
-func (t *tableFormat) readLane(r *wire.Reader, i int) (m laneModel) {
-	m.motion, m.birth = motion(r.Bits(2)), birth(r.Uint(1, uint64(births-1)))
-	if m.birth == likeTwin {
-		m.twin = uint8(r.Bits(backBits))
-	}
-	if t.coded[i].Float {
-		m.grid = grid(r.Bits(4))
-	}
-	if r.Bool() {
-		if m.lead.back = uint8(r.Bits(backBits)); r.Bool() {
-			m.lead.motion = hold
+// laneRun is a stretch of a row.
+type laneRun struct{ from, to int32 }
+
+// laneModel is how one lane is predicted and coded.
+type laneModel struct {
+	gauge
+	// stride is the amount of which most changes are multiples. It is 0 for a
+	// float that lies on no grid.
+	stride int32
+	birth  birth // likePrevious, in a plan for updates
+	// The twin is an earlier lane that this one often equals. twinBack is 0 for none.
+	twinBack uint8
+	twinAt   int32
+	// clock marks the lane that measures time for the lanes after it.
+	clock  bool
+	quiet  bool
+	steady steadiness
+
+	slot   markSlot
+	guides [2]markSlot // the lanes whose states go with this one's outcome
+	terms  []term
+	odds   *laneOdds
+	size   sizeRule
+	item   int // on a meter
+}
+
+var blankStirred = entropy.NewOdds([]uint64{15, 1})
+
+func (f *Format) blankModel() *Model {
+	m := &Model{odds: entropy.NewModel(f.groups), plans: make([][rowKinds]plan, len(f.tables))}
+	for t := range f.tables {
+		for kind := range rowKinds {
+			lanes := make([]laneModel, len(f.tables[t].coded))
+			for i := range lanes {
+				lanes[i] = f.tables[t].blankLane(i, kind)
+			}
+			m.plans[t][kind].lanes = lanes
 		}
-		m.lead.weight = int32(r.Int(weightShift, maxWeight))
-	}
-	if int(max(m.twin, m.lead.back)) > i {
-		r.Fail()
 	}
 	return m
+}
+
+// blankLane expects a lane to keep its speed, and to miss by about as much as
+// that speed has lately changed.
+func (t *tableFormat) blankLane(i int, kind rowKind) laneModel {
+	const one = 1 << sizeShift
+	m := laneModel{gauge: t.coded[i].gauge(), slot: slotOf(i), item: t.laneItem(i)}
+	m.stride, m.odds = int32(oneIf(!m.float)), m.blankOdds()
+	unknownSize := int32(5)
+	if m.float {
+		unknownSize = fractionBits
+	}
+	if m.size.bias = (unknownSize + 2) * one; kind == update {
+		m.terms = []term{{of: m.gauge, source: trend, factor: 1, lane: i}}
+		m.size = sizeRule{bias: 2 * one, weights: hints{trendHint: one / 4, bendHint: one / 2, stillHint: (unknownSize - 2) * one}}
+	}
+	return m
+}
+
+func (m *laneModel) width() int { return 32 - int(m.spare) }
+
+func (m *laneModel) blankOdds() *laneOdds { return &blankOdds()[m.width()-1][oneIf(m.quiet)] }
+
+// sortLanes lists the first public lanes as quiet or busy.
+func (p *plan) sortLanes(public int) {
+	p.quiet, p.busy = nil, nil
+	for _, m := range p.lanes[:public] {
+		switch last := len(p.quiet) - 1; {
+		case !m.quiet:
+			p.busy = append(p.busy, m)
+		case last >= 0 && p.quiet[last].to == m.at:
+			p.quiet[last].to++
+		default:
+			p.quiet = append(p.quiet, laneRun{m.at, m.at + 1})
+		}
+	}
 }

@@ -2,15 +2,10 @@ package snapshot
 
 import (
 	"math"
-	"slices"
 	"testing"
 
-	"pgregory.net/rapid"
-
-	"github.com/tickahead/tickahead/internal/entropy"
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/state"
-	"github.com/tickahead/tickahead/internal/wire"
 )
 
 // glide moves shots along curves that a model can learn, and allocates nothing.
@@ -65,32 +60,6 @@ func TestLanesThatFollowOthersCostLittle(t *testing.T) {
 	if got := size(func(row []int32, v int32) { row[2] = -3 * v }); got > alone+15*3 {
 		t.Errorf("a multiple of a lane takes a packet from %d bytes to %d", alone, got)
 	}
-}
-
-func TestModelCannotPointBeforeTheFirstLane(t *testing.T) {
-	f := NewFormat(testSchema, testTickLength)
-	for _, m := range []laneModel{{birth: likeTwin, twin: 1}, {lead: lead{back: 1, motion: hold, weight: -maxWeight}}} {
-		for at, valid := range []bool{false, true} {
-			lanes, w := make([]laneModel, f.lanes), wire.NewWriter(nil)
-			lanes[f.tables[shots].firstLane+at] = m
-			f.writeLanes(&w, lanes)
-			entropy.NewCounts(f.groups).WriteModel(&w, func(int) int64 { return 1 }, MaxModelBytes)
-			if got, err := f.readModel(w.Bytes()); (err == nil) != valid || valid && !slices.Equal(got.lanes, lanes) {
-				t.Errorf("%+v in lane %d: %v", m, at, err)
-			}
-		}
-	}
-}
-
-func TestAmountsMatchTheirFloats(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		v := rapid.Float32Range(-2e9, 2e9).Draw(t, "v")
-		amount := amountOf(int32(math.Float32bits(v)))
-		back := math.Float32frombits(uint32(floatOf(amount)))
-		if amount != int64(float64(v)*(1<<amountShift)) || back != float32(amount)/(1<<amountShift) {
-			t.Fatalf("%v is the amount %d, and back %v", v, amount, back)
-		}
-	})
 }
 
 func TestMalformedModelIsNeverUsed(t *testing.T) {
@@ -166,19 +135,4 @@ func TestTrainingKeepsItsPaceForYears(t *testing.T) {
 	if jobs != 3 {
 		t.Errorf("%d jobs in three gaps", jobs)
 	}
-}
-
-func TestGridHoldsExactlyItsMultiples(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		g := grid(rapid.IntRange(1, int(maxGrid)).Draw(t, "grid"))
-		counts := rapid.Int32Range(1-1<<24, 1<<24-1).Draw(t, "counts")
-		v := int32(math.Float32bits(float32(math.Ldexp(float64(counts), 1-int(g)))))
-		if got, exact := g.truncate(v); got != counts || !exact || g.float(counts) != v {
-			t.Fatalf("%#x is %d steps (exact: %t), and back %#x", v, got, exact, g.float(counts))
-		}
-		other := rapid.Int32().Draw(t, "any float")
-		if counts, exact := g.truncate(other); exact && g.float(counts) != other {
-			t.Fatalf("%#x came back as %#x", other, g.float(counts))
-		}
-	})
 }

@@ -1,165 +1,183 @@
 package snapshot
 
-import "math/bits"
+// evidence is all that a row's lanes are predicted from. When decoding, row
+// holds only the lanes so far.
+type evidence struct {
+	row []int32
+	// In bases, a missing one repeats the one after it. With none, all are the
+	// row before in the packet, or zeros; except that the first is any recalled row.
+	bases [maxBases][]int32
+	reach reach
 
-// motion is how a lane is predicted from its bases.
-type motion uint8
+	kind        rowKind
+	count       uint8 // of bases
+	hasPrevious bool
+	// For an entity with no base: its owner, and how many ticks younger it is than the row before.
+	owner, younger int32
+}
 
-const (
-	linear motion = iota // the blank model's
-	hold
-	damped // half way from hold to linear
-	quadratic
-	motions
-)
+// past is one lane of the bases.
+type past struct{ newest, older, oldest int32 }
 
-// birth is how a lane is predicted when its entity has no base.
+// birth is what stands in for the newest base when an entity has none.
 type birth uint8
 
 const (
-	likePrevious birth = iota // the row before it in the packet; the blank model's
+	likePrevious birth = iota // the recalled row, or the row before in the packet; the blank model's
 	fromZero
 	likeOwner
 	// byBirth suits timers: the row before, plus the ticks between the two births.
 	byBirth
-	likeTwin // an earlier lane of the same row
+	likeTwin
 	births
 )
 
-func (t *tableFormat) atBirth(i int, m laneModel, s *situation, row []int32) past {
-	var v int32
-	switch lane, b := &t.coded[i], m.birth; {
-	case b == likeTwin && m.twin != 0:
-		v = row[t.coded[i-int(m.twin)].at]
-	case b == likeOwner:
-		v = int32(s.id.Owner)
-	case b == fromZero, s.previous == nil:
-	case b == byBirth:
-		v = s.previous[lane.at] + int32(s.id.Birth-s.previousBirth)
-	default:
-		v = s.previous[lane.at]
-	}
-	return past{v, v, v}
+func (m *laneModel) past(e *evidence) past {
+	return past{e.bases[0][m.at], e.bases[1][m.at], e.bases[2][m.at]}
 }
 
-// reach holds the weights, in fixed point, that carry the differences between
-// bases forward to the packet's tick. Overflow only makes a poor guess, and the
-// same one on both ends.
-type reach struct {
-	linear int64 // of the newer difference
-	// The two differences' weights in Newton's form through three bases.
-	newer, older int64
-}
-
-const reachShift = 16
-
-func newReach(s *situation) (r reach) {
-	if s.count < 2 {
-		return r
-	}
-	ahead, gap := int64(s.tick-s.ticks[0]), int64(s.ticks[0]-s.ticks[1])
-	r.linear = ahead << reachShift / gap
-	if r.newer = r.linear; s.count > 2 {
-		bend := ahead * (ahead + gap) << reachShift / int64(s.ticks[0]-s.ticks[2])
-		r.newer += bend / gap
-		r.older = bend / int64(s.ticks[1]-s.ticks[2])
-	}
-	return r
-}
-
-func (p past) predict(lane *codedLane, m motion, r reach) int32 {
-	var ahead int64
-	switch newer := int64(lane.shortWay(p[0] - p[1])); m {
-	case linear:
-		ahead = newer * r.linear
-	case damped:
-		ahead = newer * r.linear / 2
-	case quadratic:
-		ahead = newer*r.newer - int64(lane.shortWay(p[1]-p[2]))*r.older
-	}
-	return p[0] + int32((ahead+1<<(reachShift-1))>>reachShift)
-}
-
-// shortWay reduces a difference to the lane's bits, so that a value which
-// wraps around its range, as an angle does, has moved only a little.
-func (l *codedLane) shortWay(difference int32) int32 {
-	return difference << (32 - l.Bits) >> (32 - l.Bits)
-}
-
-// grid says that a float lane mostly holds multiples of 2^(1-grid).
-type grid uint8
-
-const (
-	noGrid  grid = 0
-	maxGrid grid = 15
-)
-
-// counts returns v in the form in which differences are taken.
-func (l *codedLane) counts(v int32, g grid) int32 {
-	switch {
-	case !l.Float:
-		return v
-	case g == noGrid:
-		return inOrder(v)
-	}
-	counts, _ := g.truncate(v)
-	return counts
-}
-
-func (p past) counts(lane *codedLane, g grid) past {
-	if lane.Float {
-		for i, v := range p {
-			p[i] = lane.counts(v, g)
-		}
+// anchored returns the past with the lane's birth applied.
+func (m *laneModel) anchored(p past, e *evidence) past {
+	if m.birth != likePrevious {
+		p.newest = m.atBirth(e)
 	}
 	return p
 }
 
-// value undoes counts, and always gives a value within the lane's bits.
-func (l *codedLane) value(counts int32, g grid) int32 {
-	switch {
-	case !l.Float:
-		return l.Min + int32(uint32(counts-l.Min)<<(32-l.Bits)>>(32-l.Bits))
-	case g == noGrid:
-		return inOrder(counts)
+func (m *laneModel) atBirth(e *evidence) int32 {
+	switch m.birth {
+	case likeOwner:
+		return e.owner
+	case byBirth:
+		return e.bases[1][m.at] + e.younger
+	case likeTwin:
+		return m.twinValue(e)
 	}
-	return g.float(counts)
+	return 0
 }
 
-// inOrder maps the bits of floats to integers that sort as the floats do, and back.
-func inOrder(v int32) int32 { return v ^ int32(uint32(v>>31)>>1) }
-
-const (
-	fractionBits = 23
-	exponentBias = 127
-)
-
-func (g grid) holds(v int32) bool {
-	_, exact := g.truncate(v)
-	return exact
-}
-
-// truncate returns a float's whole number of grid steps, if that is under 2^24.
-func (g grid) truncate(v int32) (counts int32, exact bool) {
-	exponent := int(v>>fractionBits&0xff) - exponentBias + int(g) - 1
-	if exponent < 0 || exponent > fractionBits {
-		return 0, v == 0
-	}
-	mantissa := v&(1<<fractionBits-1) | 1<<fractionBits
-	counts = mantissa >> (fractionBits - exponent)
-	exact = counts<<(fractionBits-exponent) == mantissa
-	if v < 0 {
-		counts = -counts
-	}
-	return counts, exact
-}
-
-func (g grid) float(counts int32) int32 {
-	size := uint32(max(counts, -counts)) & (1<<(fractionBits+1) - 1)
-	if size == 0 {
+func (m *laneModel) twinValue(e *evidence) int32 {
+	if m.twinBack == 0 {
 		return 0
 	}
-	exponent := bits.Len32(size) - 1
-	fraction := size << (fractionBits - exponent) & (1<<fractionBits - 1)
-	return counts&(-1<<31) | int32(exponent+exponentBias-int(g)+1)<<fractionBits | int32(fraction)
+	return e.row[m.twinAt]
+}
+
+// reach holds the weights, in fixed point, that carry the differences between
+// bases forward to the packet's time. Overflow only makes a poor guess, and the
+// same one on both ends.
+type reach struct {
+	ahead, perAhead int64 // the time since the newest base, and one over it
+	linear          int64 // of the newer difference
+	// What Newton's form through three bases adds, of each difference.
+	newer, older int64
+}
+
+const (
+	reachShift = 20
+	// Sources have this many bits of fraction.
+	sourceShift = 8
+)
+
+// newReach takes the times between the packet and the bases in turn. A gap is 0 where a base is missing.
+func newReach(ahead, gap, olderGap int64) reach {
+	r := reach{ahead: ahead, perAhead: 1 << reachShift / max(1, ahead)}
+	if gap > 0 {
+		if r.linear = ahead << reachShift / gap; olderGap > 0 {
+			bend := ahead * (ahead + gap) << reachShift / (gap + olderGap)
+			r.newer, r.older = bend/gap, bend/olderGap
+		}
+	}
+	return r
+}
+
+// followClock measures time by a lane of the row, in place of ticks. That
+// suits entities that are stepped at times of their own.
+func (e *evidence) followClock(clock *gauge) {
+	at := clock.at
+	ahead, gap := clock.change(e.bases[0][at], e.row[at]), clock.change(e.bases[1][at], e.bases[0][at])
+	if ahead > 0 {
+		e.reach = newReach(ahead, gap, clock.change(e.bases[2][at], e.bases[1][at]))
+	} else {
+		e.reach.ahead, e.reach.perAhead = 0, 0
+	}
+}
+
+// carry returns the trend and the bend of two successive differences.
+func (r *reach) carry(newer, older int64) (trend, bend int64) {
+	return newer * r.linear >> (reachShift - sourceShift), (newer*r.newer - older*r.older) >> (reachShift - sourceShift)
+}
+
+// steadiness is a law that a lane often follows exactly, whatever its terms say.
+type steadiness uint8
+
+const (
+	unsteady steadiness = iota
+	steadySpeed
+	steadyAcceleration
+	steadinesses
+)
+
+// forecast is what is expected of a lane that has changed.
+type forecast struct {
+	// base is the amount of the newest base, and newer the change that led to it.
+	base, newer int64
+	trend, bend int64
+
+	guess int32
+	// move is the amount from base to guess, and steps the same in strides.
+	move, steps int64
+}
+
+// extrapolate makes the part of a forecast that needs only the lane's past.
+func (m *laneModel) extrapolate(f *forecast, e *evidence, p past) {
+	var older int64
+	if m.float {
+		middle := m.amount(p.older)
+		f.base = m.amount(p.newest)
+		f.newer, older = f.base-middle, middle-m.amount(p.oldest)
+	} else {
+		f.base, f.newer, older = int64(p.newest), int64(m.shortWay(p.newest-p.older)), int64(m.shortWay(p.older-p.oldest))
+	}
+	f.trend, f.bend = e.reach.carry(f.newer, older)
+}
+
+func (m *laneModel) steadyValue(f *forecast) int32 {
+	move := (f.trend + f.bend*int64(oneIf(m.steady == steadyAcceleration)) + 1<<(sourceShift-1)) >> sourceShift
+	if m.float {
+		return m.floatOf(f.base + move)
+	}
+	return m.wrap(int32(f.base + move))
+}
+
+// guess completes a forecast by the lane's terms.
+func (m *laneModel) guess(f *forecast, e *evidence, p past) {
+	sum := int64(1) << (sourceShift - 1)
+	for i := range m.terms {
+		t, amount := &m.terms[i], f.trend
+		if t.source != trend {
+			amount = t.measure(e, f)
+		}
+		sum += amount * t.factor >> (t.divisor & 63)
+	}
+	f.move = sum >> sourceShift
+	if f.steps = f.move; m.stride > 1 {
+		f.steps = (f.move + int64(m.stride/2)*(f.move>>63|1)) / int64(m.stride)
+		f.move = f.steps * int64(m.stride)
+	}
+	switch {
+	case !m.float:
+		f.guess = m.wrap(p.newest + int32(f.move))
+	case m.stride == 0 && f.move == 0:
+		f.guess = p.newest
+	default:
+		f.guess = m.floatOf(f.base + f.move)
+	}
+}
+
+// turn flips a residual to face the way that the lane was going, or away from
+// zero if it was still. Turning twice gives it back.
+func (f *forecast) turn(residual int32) int32 {
+	flip := int32((f.newer<<1 + int64(oneIf(f.base > 0)) - 1) >> 63)
+	return (residual ^ flip) - flip
 }

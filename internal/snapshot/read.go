@@ -18,6 +18,7 @@ type packetReader struct {
 
 	table     *tableStore
 	situation situation
+	keepsakes keepsakes // they outlast the packet
 
 	records   []record // table by table: the members, then the others
 	confirmed []entityRef
@@ -36,7 +37,8 @@ type record struct {
 }
 
 func (r *packetReader) read(d *Decoder, seq uint64, data []byte) bool {
-	*r = packetReader{d: d, records: r.records[:0], confirmed: r.confirmed[:0], values: r.values[:0], room: maxStoredBytes}
+	*r = packetReader{d: d, keepsakes: r.keepsakes, records: r.records[:0], confirmed: r.confirmed[:0], values: r.values[:0], room: maxStoredBytes}
+	r.keepsakes.begin()
 	for t := range d.tables {
 		r.room -= d.tables[t].storedBytes()
 	}
@@ -174,6 +176,7 @@ func (r *packetReader) readRecord(ref entityRef, id ident.ID, f fate) bool {
 		return true
 	}
 	s.id = id
+	r.keepsakes.read(&r.coder, t.tableFormat, s, row)
 	t.codeRow(&r.coder, r.model, s, row, r.d.viewer)
 	s.previous, s.previousBirth = row, id.Birth
 	return true
@@ -182,6 +185,7 @@ func (r *packetReader) readRecord(ref entityRef, id ident.ID, f fate) bool {
 // commit stores what read has decoded, as versions like v.
 func (r *packetReader) commit(v version) {
 	d := r.d
+	r.keepsakes.commit(v.seq)
 	for _, ref := range r.confirmed {
 		d.tables[ref.table].entities[ref.index].spokenFor(v.tick)
 	}

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/tickahead/tickahead/internal/entropy"
@@ -38,6 +37,35 @@ type situation struct {
 	// previous is the last row that this packet coded for the table, or nil.
 	previous      []int32
 	previousBirth ident.Tick
+	// recalled is the row with which the entity last arrived, or nil.
+	recalled []int32
+
+	// Most rows of a packet have bases of the same ages, so their reach is kept.
+	gaps  [maxBases]ident.Tick
+	reach reach
+}
+
+func (t *tableFormat) gather(e *evidence, s *situation, row []int32) {
+	e.row, e.kind, e.count = row, s.kind(), uint8(s.count)
+	if s.count == 0 {
+		previous := t.zeros
+		if e.hasPrevious = s.previous != nil; e.hasPrevious {
+			previous = s.previous
+		}
+		e.bases = [...][]int32{previous, previous, previous}
+		if s.recalled != nil {
+			e.bases[0] = s.recalled
+		}
+		e.owner, e.younger = int32(s.id.Owner), int32(s.id.Birth-s.previousBirth)
+		return
+	}
+	middle, last := min(1, s.count-1), s.count-1
+	e.bases[0], e.bases[1], e.bases[2] = s.rows[0], s.rows[middle], s.rows[last]
+	ahead, gap, olderGap := s.tick-s.ticks[0], s.ticks[0]-s.ticks[middle], s.ticks[middle]-s.ticks[last]
+	if ahead != s.gaps[0] || gap != s.gaps[1] || olderGap != s.gaps[2] {
+		s.gaps, s.reach = [...]ident.Tick{ahead, gap, olderGap}, newReach(int64(ahead), int64(gap), int64(olderGap))
+	}
+	e.reach = s.reach
 }
 
 // codeRow codes the lanes of row that viewer is sent. When decoding, row must be zero.
@@ -54,89 +82,58 @@ func (t *tableFormat) codeRawRow(c *entropy.Coder, row []int32, viewer ident.Pla
 			return
 		}
 		lane := &t.coded[i]
+		c.Bill(t.laneItem(i))
 		if v := int32(c.Raw(uint32(row[lane.at]-lane.Min), uint(lane.Bits))) + lane.Min; c.Decoding() {
 			row[lane.at] = v
 		}
 	}
 }
 
-// How the lane before went, which is part of each lane's context.
-const (
-	afterSame = iota
-	afterSmall
-	afterLarge
-	afterKinds
-)
-
+// codeLanes codes the lanes of one audience.
 func (t *tableFormat) codeLanes(c *entropy.Coder, m *Model, s *situation, row []int32, from, to int) {
-	reach, after := newReach(s), afterSame
-	for i := from; i < to; i++ {
-		lane, model := &t.coded[i], m.lanes[t.firstLane+i]
-		group := t.groups + laneGroups + 2*i
-		var known past
-		if s.count == 0 {
-			known = t.atBirth(i, model, s, row)
-			c.Use(group+1, min(len(s.previous), 1)*afterKinds+after)
-		} else {
-			known = s.past(lane.at)
-			c.Use(group, known.activity(lane, model.grid, s.count, reach)*afterKinds+after)
+	var e evidence
+	t.gather(&e, s, row)
+	t.codePlan(c, &m.plans[t.index][e.kind], &e, from, to)
+}
+
+func (t *tableFormat) codePlan(c *entropy.Coder, p *plan, e *evidence, from, to int) {
+	lanes := p.lanes[from:to]
+	if to <= t.public && len(p.quiet) > 0 {
+		c.Bill(t.quietItem())
+		if !p.codeStirred(c, e.row, t.rest(e)) {
+			lanes = p.busy
 		}
-		v := row[lane.at]
-		if c.Flag(v != known[0]) {
-			var residual int32
-			v, residual = codeValue(c, lane, model, known, reach, t.push(model.lead, i, s, reach, row), v)
-			if after = afterLarge; residual >= -3 && residual <= 3 {
-				after = afterSmall
-			}
-		} else {
-			v, after = known[0], afterSame
-		}
-		if c.Decoding() {
-			row[lane.at] = v
-		}
+	}
+	if c.Decoding() {
+		readLanes(c, lanes, e)
+	} else {
+		writeLanes(c, lanes, e)
 	}
 }
 
-func codeValue(c *entropy.Coder, lane *codedLane, model laneModel, known past, reach reach, push int64, v int32) (value, residual int32) {
-	grid := model.grid
-	if grid != noGrid && c.Rare(!grid.holds(v)) {
-		grid = noGrid
+// rest returns the row that quiet lanes are expected to match.
+func (t *tableFormat) rest(e *evidence) []int32 {
+	if e.kind == spawn {
+		return t.zeros
 	}
-	guess := lane.moved(known.counts(lane, grid).predict(lane, model.motion, reach), grid, push)
-	residual = c.Signed(lane.shortWay(lane.counts(v, grid) - guess))
-	return lane.value(guess+residual, grid), residual
+	return e.bases[0]
 }
 
-// past is one lane of the bases, newest first. A missing base repeats the one after it.
-type past [maxBases]int32
-
-func (b *bases) past(at int) (p past) {
-	for i := range p {
-		p[i] = b.rows[min(i, b.count-1)][at]
+// codeStirred codes whether any quiet lane differs from rest.
+func (p *plan) codeStirred(c *entropy.Coder, row, rest []int32) bool {
+	if c.Decoding() {
+		for _, run := range p.quiet {
+			copy(row[run.from:run.to], rest[run.from:run.to])
+		}
+		return c.Take(p.stirred) == 1
 	}
-	return p
-}
-
-// activity sorts a lane by how much it is on the move, into Variants/afterKinds classes.
-func (p past) activity(lane *codedLane, grid grid, count int, reach reach) int {
-	switch {
-	case count == 1:
-		return 0
-	case p[0] == p[1] && p[1] == p[2]:
-		return 1
-	case p[0] == p[1]:
-		return 2
+	var differences int32
+	for _, run := range p.quiet {
+		others := rest[run.from:run.to]
+		for i, v := range row[run.from:run.to] {
+			differences |= v ^ others[i]
+		}
 	}
-	moved := int64(lane.shortWay(lane.counts(p[0], grid) - lane.counts(p[1], grid)))
-	switch length := bits.Len64(uint64(max(moved, -moved) * reach.linear >> reachShift)); {
-	case length <= 3:
-		return 3
-	case length <= 6:
-		return 4
-	case length <= 8:
-		return 5
-	case length <= 12:
-		return 6
-	}
-	return 7
+	c.Put(p.stirred, oneIf(differences != 0))
+	return differences != 0
 }

@@ -1,56 +1,34 @@
 package snapshot
 
 import (
-	"math"
-	"math/bits"
+	"cmp"
+	"slices"
 
 	"github.com/tickahead/tickahead/internal/entropy"
 	"github.com/tickahead/tickahead/internal/wire"
 )
 
-// example is a sample, made ready for training.
-type example struct {
-	situation
-	reach reach
-	row   []int32
-}
+// A model lasts for trainingGrowth-1 times the traffic that it has seen, unless
+// the match ends or the play changes first.
+const modelWorth = 1
 
-// train picks each lane's predictors, counts the samples under them, and
-// returns the model. It runs off the tick.
+// train returns the model that suits the samples. It runs off the tick.
 func (l *Learner) train(counts *entropy.Counts) *Model {
-	f := l.format
-	draft := &Model{lanes: make([]laneModel, f.lanes)}
-	counter := entropy.NewCounter(counts)
-	// A model lasts for trainingGrowth-1 times the traffic that it has seen.
-	worth := make([]int64, f.groups)
-	for group := range worth {
-		worth[group] = trainingGrowth - 1
-	}
+	f, w := l.format, wire.NewWriter(nil)
+	tr := new(trainer)
 	for t := range f.tables {
-		table, r := &f.tables[t], &l.tables[t]
-		examples := make([]example, len(r.samples))
-		for i := range examples {
-			e := &examples[i]
-			e.situation, e.row = r.restore(i, len(table.Lanes))
-			e.reach = newReach(&e.situation)
+		for kind := range rowKinds {
+			r := &l.tables[t][kind]
+			// The other half is room for the part that crosses the limit, and a few bits for each after it.
+			if w.Bool(len(r.samples) > 0 && len(w.Bytes()) < MaxModelBytes/2) {
+				tr.begin(&f.tables[t], kind, f.blank.plans[t][kind], r)
+				tr.writePlan(&w)
+			}
+			// From here on a new row is likelier to be kept than an old one was.
+			r.seen = max(len(r.samples), r.seen/2)
 		}
-		for i := range table.public {
-			draft.lanes[table.firstLane+i] = table.chooseLead(i, table.chooseLaneModel(i, examples), examples)
-		}
-		for i := range examples {
-			table.codeLanes(&counter, draft, &examples[i].situation, examples[i].row, 0, table.public)
-		}
-		for i := range 2 * table.public {
-			worth[table.groups+laneGroups+i] *= int64(max(1, r.seen/max(1, len(examples))))
-		}
-		// From here on a new row is likelier to be kept than an old one was.
-		r.seen = max(len(examples), r.seen/2)
 	}
-
-	w := wire.NewWriter(nil)
-	f.writeLanes(&w, draft.lanes)
-	// The other half is room for the group that crosses the limit, and a bit for each after it.
-	counts.WriteModel(&w, func(group int) int64 { return worth[group] }, MaxModelBytes/2)
+	counts.WriteModel(&w, modelWorth, MaxModelBytes/2)
 	m, err := f.readModel(w.Bytes())
 	if err != nil || len(w.Bytes()) > MaxModelBytes {
 		return l.model // only a schema of over 100,000 lanes is too large to describe
@@ -58,109 +36,156 @@ func (l *Learner) train(counts *entropy.Counts) *Model {
 	return m
 }
 
-// observation is a value that differed from what was known of it.
-type observation struct {
-	known past
-	reach reach
-	value int32
-	push  int64
+// trainer makes one plan after another, lane by lane. Every choice must save
+// more than it takes to describe.
+type trainer struct {
+	*tableFormat
+	kind    rowKind
+	plan    plan
+	samples []evidence
+	// worth is how many rows each sample stands for, in the model's lifetime.
+	worth int64
+
+	// By lane: the samples in which it is not at rest, and its mark in each sample.
+	changes [][]int32
+	marks   [][]mark
+	// The samples in which busy lanes are coded, and quiet ones.
+	all, stirred []int32
+
+	// Scratch.
+	reaches  []reach
+	habits   []uint8
+	outcomes []outcome
+	misses   []miss
+	counts   laneCounts
+	fit      regression
 }
 
-func (t *tableFormat) chooseLaneModel(index int, examples []example) (best laneModel) {
-	lane, twin := &t.coded[index], t.likeliestTwin(index, examples)
-	var updates []observation
-	for i := range examples {
-		if e := &examples[i]; e.count > 0 && e.rows[0][lane.at] != e.row[lane.at] {
-			updates = append(updates, observation{e.past(lane.at), e.reach, e.row[lane.at], 0})
+func (tr *trainer) begin(t *tableFormat, kind rowKind, blank plan, r *reservoir) {
+	n := len(r.samples)
+	tr.tableFormat, tr.kind, tr.samples, tr.worth = t, kind, r.samples, int64(modelWorth*r.seen/n)
+	tr.plan = plan{lanes: slices.Clone(blank.lanes)}
+	tr.changes, tr.marks = make([][]int32, t.public), make([][]mark, t.public)
+	tr.habits, tr.outcomes = slices.Grow(tr.habits[:0], n)[:n], slices.Grow(tr.outcomes[:0], n)[:n]
+	tr.all, tr.reaches = tr.all[:0], tr.reaches[:0]
+	for at := range tr.samples {
+		e := &tr.samples[at]
+		tr.all, tr.reaches = append(tr.all, int32(at)), append(tr.reaches, e.reach)
+		rest := t.rest(e)
+		for i := range t.coded[:t.public] {
+			if lane := t.coded[i].at; e.row[lane] != rest[lane] {
+				tr.changes[i] = append(tr.changes[i], int32(at))
+			}
 		}
 	}
-	var spawns [births][]observation
-	spawnCount := 0
-	for i := range examples {
-		e := &examples[i]
-		if e.count > 0 {
+}
+
+func (tr *trainer) writePlan(w *wire.Writer) {
+	tr.chooseQuiet()
+	for i := range tr.public {
+		tr.chooseGauge(i)
+	}
+	if tr.kind == update {
+		tr.chooseClock()
+	}
+	for i := range tr.public {
+		m := &tr.plan.lanes[i]
+		w.Bool(m.quiet)
+		if !w.Bool(tr.describes(i) && len(w.Bytes()) < MaxModelBytes/2) {
 			continue
 		}
-		spawnCount++
-		for b := range births {
-			if known := t.atBirth(index, laneModel{birth: b, twin: twin}, &e.situation, e.row); known[0] != e.row[lane.at] {
-				spawns[b] = append(spawns[b], observation{known: known, value: e.row[lane.at]})
-			}
+		tr.chooseTwin(i)
+		if tr.kind == update {
+			tr.chooseTerms(i)
+		} else {
+			tr.chooseBirth(i)
+		}
+		tr.observe(i)
+		tr.chooseGuides(i)
+		tr.chooseSizeRule(i)
+		tr.writeLane(w, m, i, tr.kind)
+		reviser{w: w, worth: tr.worth}.laneOdds(m.blankOdds(), tr.count(i))
+		for at := 0; m.clock && at < len(tr.samples); at++ {
+			tr.samples[at].followClock(&m.gauge)
 		}
 	}
-	least := int64(math.MaxInt64)
-	for _, g := range likelyGrids(lane, updates, spawns[fromZero]) {
-		m := laneModel{grid: g}
-		updateCost, spawnCost := int64(math.MaxInt64), int64(math.MaxInt64)
-		for candidate := range motions {
-			if cost := costOf(lane, g, candidate, updates, 0); cost < updateCost {
-				m.motion, updateCost = candidate, cost
-			}
-		}
-		for candidate := range births {
-			if cost := costOf(lane, g, hold, spawns[candidate], spawnCount-len(spawns[candidate])); cost < spawnCost {
-				m.birth, spawnCost = candidate, cost
-			}
-		}
-		if updateCost+spawnCost < least {
-			best, least = m, updateCost+spawnCost
-		}
+	stirred := uint32(len(tr.stirred))
+	reviser{w: w, worth: tr.worth}.one(blankStirred, []uint32{uint32(len(tr.samples)) - stirred, stirred})
+	for at, r := range tr.reaches {
+		tr.samples[at].reach = r // as the next training must find it
 	}
-	if best.birth == likeTwin {
-		best.twin = twin
-	}
-	return best
 }
 
-// likelyGrids returns noGrid, and each grid that is the coarsest for a
-// twentieth of the values or is the finest that any needs.
-func likelyGrids(lane *codedLane, observed ...[]observation) []grid {
-	grids := []grid{noGrid}
-	if !lane.Float {
-		return grids
-	}
-	var coarsest [maxGrid + 2]int
-	total := 0
-	for _, observations := range observed {
-		for _, o := range observations {
-			g := noGrid + 1
-			for g <= maxGrid && !g.holds(o.value) {
-				g++
-			}
-			coarsest[g]++
-			total++
-		}
-	}
-	finer := total
-	for g := noGrid + 1; g <= maxGrid; g++ {
-		if finer -= coarsest[g]; coarsest[g] > 0 && (coarsest[g] >= total/20 || finer == 0) {
-			grids = append(grids, g)
-		}
-	}
-	return grids
+// describes reports whether a lane has the traffic to pay for a description.
+func (tr *trainer) describes(i int) bool {
+	const leastChanges, leastRows = 8, 256
+	return int64(len(tr.changes[i]))*tr.worth >= leastChanges ||
+		!tr.plan.lanes[i].quiet && int64(len(tr.samples))*tr.worth >= leastRows
 }
 
-// costOf estimates what the observations would take, beside that many exact
-// guesses: the entropy of the residuals' lengths, plus their raw bits.
-func costOf(lane *codedLane, g grid, m motion, observations []observation, exact int) (cost int64) {
-	const lengths = 33
-	var histogram [2*lengths + 1]int // on the grid, off it, and exact
-	histogram[2*lengths] = exact
-	for _, o := range observations {
-		used, class := g, 0
-		if g != noGrid && !g.holds(o.value) {
-			used, class = noGrid, lengths
-		}
-		guess := lane.moved(o.known.counts(lane, used).predict(lane, m, o.reach), used, o.push)
-		residual := lane.shortWay(lane.counts(o.value, used) - guess)
-		length := bits.Len32(uint32(max(residual, -residual)))
-		histogram[class+length]++
-		cost += int64(length) * entropy.Bit
+// chooseQuiet takes the stillest lanes, for as long as few rows stir any of them.
+func (tr *trainer) chooseQuiet() {
+	const stirredShare = 16
+	order := make([]int, tr.public)
+	for i := range order {
+		order[i] = i
 	}
-	for _, count := range histogram {
-		if count > 0 {
-			cost += int64(count) * (entropy.Log2(uint64(len(observations)+exact)) - entropy.Log2(uint64(count)))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(tr.changes[a]), len(tr.changes[b])) })
+	stirs, count := make([]bool, len(tr.samples)), 0
+	for _, i := range order {
+		more := 0
+		for _, at := range tr.changes[i] {
+			more += oneIf(!stirs[at])
 		}
+		if count += more; count > len(stirs)/stirredShare {
+			break
+		}
+		tr.plan.lanes[i].quiet = true
+		for _, at := range tr.changes[i] {
+			stirs[at] = true
+		}
+	}
+	tr.stirred = tr.stirred[:0]
+	for at, stirred := range stirs {
+		if stirred {
+			tr.stirred = append(tr.stirred, int32(at))
+		}
+	}
+}
+
+// codedIn returns the samples in which a lane is coded.
+func (tr *trainer) codedIn(i int) []int32 {
+	if tr.plan.lanes[i].quiet {
+		return tr.stirred
+	}
+	return tr.all
+}
+
+// thin returns at most limit of the items, evenly spread.
+func thin[T any](items []T, limit int) []T {
+	if len(items) <= limit {
+		return items
+	}
+	few := make([]T, limit)
+	for i := range few {
+		few[i] = items[i*len(items)/limit]
+	}
+	return few
+}
+
+// pays reports whether a saving on tried samples, out of all that it applies
+// to, is worth that many bits of the model.
+func (tr *trainer) pays(saving int64, tried, all int, modelBits int64) bool {
+	return saving*tr.worth*int64(all)/int64(max(1, tried)) > modelBits*entropy.Bit
+}
+
+// sizeCounts estimates the cost of residuals from their sizes. Size 0 is exact.
+type sizeCounts [65]uint32
+
+func (c *sizeCounts) cost() int64 {
+	cost := entropy.Least(c[:])
+	for size, count := range c {
+		cost += int64(size) * int64(count) * entropy.Bit
 	}
 	return cost
 }

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tickahead/tickahead/internal/entropy"
@@ -26,6 +27,8 @@ func (e *Encoder) write(dst []byte, seq uint64, head header, learner *Learner) [
 	if learner != nil {
 		c.SetTally(learner.counts)
 	}
+	e.keepsakes.begin()
+	c.SetMeter(e.account.blankMeter())
 	c.Raw(uint32(e.modelSlot), 1)
 	head.codeStage(c, seq)
 	head.codeRest(c, seq, e.tracker.stageTick)
@@ -132,10 +135,9 @@ func (w *packetWriter) writeRow(e *tracked, spent int) {
 		return
 	}
 	s.id = e.id
-	// Rows are learned from samples instead, so that each predictor can be tried.
-	tally, before := c.SetTally(nil), c.BitCount()
+	w.keepsakes.write(c, w.table.tableFormat, s, row, w.tracker.oldestUnresolved(math.MaxUint64))
+	before := c.BitCount()
 	w.table.codeRow(c, w.model, s, row, w.viewer)
-	c.SetTally(tally)
 	if w.learner != nil {
 		w.learner.sample(w.table.index, s, row)
 	}

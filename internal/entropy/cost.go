@@ -1,0 +1,61 @@
+package entropy
+
+import "math/bits"
+
+// Bit is the cost of one bit. Costs are in 65,536ths, so that they are integers.
+const Bit = 1 << 16
+
+// logs holds the logarithms of 1 to 2, in 256 steps.
+var logs = makeLogs()
+
+func makeLogs() (table [257]int32) {
+	for i := range 256 {
+		x := uint64(256+i) << 23 // with 31 bits of fraction
+		for range 16 {
+			if table[i], x = table[i]*2, x*x>>31; x >= 1<<32 {
+				table[i], x = table[i]+1, x>>1
+			}
+		}
+	}
+	table[256] = Bit
+	return table
+}
+
+// Log2 returns the logarithm of v, which is above zero, in units of [Bit].
+func Log2(v uint64) int64 {
+	zeros := bits.LeadingZeros64(v)
+	v <<= zeros + 1
+	step, between := v>>56, int32(v>>40&0xffff)
+	return int64(63-zeros)*Bit + int64(logs[step]+((logs[step+1]-logs[step])*between+1<<15)>>16)
+}
+
+// Least returns the cost of the counted symbols under the odds that suit them best.
+func Least(counts []uint32) (cost int64) {
+	var total uint64
+	for _, count := range counts {
+		if total += uint64(count); count > 1 {
+			cost -= int64(count) * Log2(uint64(count))
+		}
+	}
+	if total == 0 {
+		return 0
+	}
+	return cost + int64(total)*Log2(total)
+}
+
+// Likely returns what as many symbols again would cost under those odds: more
+// than [Least], since the odds have also been fitted to chance.
+func Likely(counts []uint32) int64 {
+	return Least(counts) + chanceGain(counts)
+}
+
+// chanceGain is Akaike's correction: a nat for each free probability.
+func chanceGain(counts []uint32) (gain int64) {
+	const nat = Bit * 1443 / 1000
+	for _, count := range counts {
+		if count > 0 {
+			gain += nat
+		}
+	}
+	return max(0, gain-nat)
+}

@@ -1,0 +1,93 @@
+package snapshot
+
+import "github.com/tickahead/tickahead/internal/entropy"
+
+// Account adds up where the bits of packets and models go. Encoders may share
+// one if they never run at the same time.
+type Account struct {
+	format         *Format
+	attempt, total []int64 // meters: of the packet being written, and of those sent
+	packets        int64
+	packetBytes    int64
+	modelBytes     int64
+}
+
+// Spending is an account's totals, in bits. Its parts add up to all that was sent.
+type Spending struct {
+	Packets int64
+	// Header names each packet's model, stage and tick, and Padding ends it on a whole byte.
+	Header, Padding float64
+	Models          float64
+	Tables          []TableSpending // as in the schema
+}
+
+// TableSpending is one table's share of a [Spending].
+type TableSpending struct {
+	// Statuses say which of the entities that the client has have changed.
+	Statuses float64
+	// Lists name new entities, and hold runs of statuses and kinds of removal.
+	Lists float64
+	// Quiet says of each row whether any lane that seldom changes has.
+	Quiet float64
+	Lanes []float64 // as in the schema
+}
+
+// NewAccount returns an empty account.
+func NewAccount(f *Format) *Account {
+	return &Account{format: f, attempt: make([]int64, f.items), total: make([]int64, f.items)}
+}
+
+// SetAccount makes the encoder add all that it sends to a, or to none if a is
+// nil. It changes no byte.
+func (e *Encoder) SetAccount(a *Account) { e.account = a }
+
+func (t *tableFormat) quietItem() int     { return t.firstItem }
+func (t *tableFormat) laneItem(i int) int { return t.firstItem + 1 + i }
+
+func (a *Account) blankMeter() []int64 {
+	if a == nil {
+		return nil
+	}
+	clear(a.attempt)
+	return a.attempt
+}
+
+func (a *Account) addPacket(size int) {
+	if a == nil {
+		return
+	}
+	a.packets++
+	a.packetBytes += int64(size)
+	for item, cost := range a.attempt {
+		a.total[item] += cost
+	}
+}
+
+func (a *Account) addModel(m *Model) {
+	if a != nil {
+		a.modelBytes += int64(len(m.data))
+	}
+}
+
+// Spending returns the totals so far.
+func (a *Account) Spending() Spending {
+	s := Spending{Packets: a.packets, Padding: float64(8 * a.packetBytes), Models: float64(8 * a.modelBytes)}
+	take := func(item int) float64 {
+		bits := float64(float64(a.total[item]) / entropy.Bit)
+		s.Padding -= bits
+		return bits
+	}
+	s.Header = take(headerGroup)
+	for i := range a.format.tables {
+		t := &a.format.tables[i]
+		table := TableSpending{
+			Statuses: take(t.groups + statusGroups), Lists: take(t.groups + listGroups), Quiet: take(t.quietItem()),
+			Lanes: make([]float64, len(t.Lanes)),
+		}
+		for i, lane := range t.coded {
+			table.Lanes[lane.at] = take(t.laneItem(i))
+		}
+		s.Tables = append(s.Tables, table)
+	}
+	return s
+}

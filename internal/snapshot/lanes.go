@@ -1,0 +1,83 @@
+package snapshot
+
+import "github.com/tickahead/tickahead/internal/entropy"
+
+// A lane is coded as its outcome and any residual. This is most of a server's
+// work, so each direction has a loop of its own.
+
+func writeLanes(c *entropy.Coder, lanes []laneModel, e *evidence) {
+	var (
+		marks marks
+		f     forecast
+	)
+	for i := range lanes {
+		m := &lanes[i]
+		c.Bill(m.item)
+		p, v := m.anchored(m.past(e), e), e.row[m.at]
+		odds := m.outcomeOdds(p.habit(e), &marks)
+		if v == p.newest {
+			c.Put(odds, int(same))
+			marks[m.slot] = sameMark(v)
+		} else {
+			o, residual := m.classify(v, &f, e, p)
+			c.Put(odds, int(o))
+			size := 0
+			if o >= missed {
+				size = m.odds.writeResidual(c, m.sizeOdds(o, &f, e, &marks), f.turn(residual))
+			}
+			marks[m.slot] = changeMark(size)
+		}
+		if m.clock {
+			e.followClock(&m.gauge)
+		}
+	}
+}
+
+func readLanes(c *entropy.Coder, lanes []laneModel, e *evidence) {
+	var (
+		marks marks
+		f     forecast
+	)
+	for i := range lanes {
+		m := &lanes[i]
+		p := m.anchored(m.past(e), e)
+		v, mark := p.newest, changeMark(0)
+		switch o := outcome(c.Take(m.outcomeOdds(p.habit(e), &marks))); o {
+		case same:
+			mark = sameMark(v)
+		case coasted:
+			m.extrapolate(&f, e, p)
+			v = m.steadyValue(&f)
+		case zeroed:
+			v = 0
+		case reverted:
+			v = p.lastOther()
+		case twinned:
+			v = m.twinValue(e)
+		default:
+			m.extrapolate(&f, e, p)
+			m.guess(&f, e, p)
+			if v = f.guess; o != exact {
+				residual, size := m.odds.readResidual(c, m.sizeOdds(o, &f, e, &marks))
+				v, mark = m.restore(o, f.turn(residual), &f), changeMark(size)
+			}
+		}
+		e.row[m.at], marks[m.slot] = m.wrap(v), mark
+		if m.clock {
+			e.followClock(&m.gauge)
+		}
+	}
+}
+
+func (m *laneModel) outcomeOdds(habit int, marks *marks) entropy.Odds {
+	return m.odds.outcomes[m.odds.byContext[outcomeContext(habit, marks[m.guides[0]], marks[m.guides[1]])]]
+}
+
+func (m *laneModel) sizeOdds(o outcome, f *forecast, e *evidence, marks *marks) entropy.Odds {
+	if o == strayed {
+		return m.odds.strays
+	}
+	var h hints
+	m.hint(&h, f, e)
+	return m.odds.sizesAround(m.size.expect(&h, marks[m.size.guides[0]], marks[m.size.guides[1]]))
+}

@@ -1,0 +1,158 @@
+package snapshot
+
+import (
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/entropy"
+	"github.com/tickahead/tickahead/internal/ident"
+)
+
+// An entity that comes back into sight has no bases, but is often much as it
+// was. So both ends keep some of the rows with which entities arrived, each in
+// a place that follows from its ID. Before each row that has no base, a packet
+// says whether it is coded against the kept row, or else whether to keep it.
+//
+// A place holds the row of the newest packet that kept one there. The encoder
+// recalls it only once that packet is acknowledged, and replaces it only once
+// no packet that recalled it can still be decoded.
+
+// A table has maxPlaces, or as many as fit in maxKeptValues (32 KiB).
+const (
+	maxPlaces     = 128
+	maxKeptValues = 8192
+)
+
+// keepsakes is the rows that one client has kept.
+type keepsakes struct {
+	tables [][]keepsake // each made when first needed
+	// pending is what the packet in hand does to them.
+	pending []keepsakeUse
+	// unconfirmed is the encoder's places that await an ack.
+	unconfirmed []*keepsake
+}
+
+type keepsake struct {
+	row    []int32
+	keptIn uint64
+
+	// The encoder's:
+	recalledIn          uint64
+	key                 uint32
+	awaited, recallable bool
+}
+
+// keepsakeUse keeps row in a place, or with no row recalls the place.
+type keepsakeUse struct {
+	place *keepsake
+	key   uint32
+	row   []int32
+}
+
+// place returns where an entity's row is kept, or nil if its table keeps none.
+func (k *keepsakes) place(t *tableFormat, id ident.ID) *keepsake {
+	width := len(t.Lanes)
+	if t.Fixed() || width == 0 || width > maxKeptValues {
+		return nil
+	}
+	for len(k.tables) <= t.index {
+		k.tables = append(k.tables, nil)
+	}
+	if k.tables[t.index] == nil {
+		count := min(maxPlaces, maxKeptValues/width)
+		places, values := make([]keepsake, count), make([]int32, count*width)
+		for i := range places {
+			places[i].row = values[i*width:][:width]
+		}
+		k.tables[t.index] = places
+	}
+	return &k.tables[t.index][keyOf(id)%uint32(len(k.tables[t.index]))]
+}
+
+// keyOf gives entities that were spawned together places side by side.
+func keyOf(id ident.ID) uint32 {
+	return (uint32(id.Birth)*0x9e3779b1+uint32(id.Owner)*0x85ebca6b)>>8 + id.Serial&ident.MaxCount
+}
+
+// write comes before each row, and sets what it is recalled from. oldest is the
+// first packet that the client may yet decode.
+func (k *keepsakes) write(c *entropy.Coder, t *tableFormat, s *situation, row []int32, oldest uint64) {
+	if s.recalled = nil; s.count > 0 {
+		return
+	}
+	if place := k.place(t, s.id); place != nil {
+		k.code(c, t, s, place, row, place.recallable && place.key == keyOf(s.id) && resembles(row, place.row), place.recalledIn < oldest)
+	}
+}
+
+// read undoes write. row must be filled, in place, before commit.
+func (k *keepsakes) read(c *entropy.Coder, t *tableFormat, s *situation, row []int32) {
+	if s.recalled = nil; s.count > 0 {
+		return
+	}
+	if place := k.place(t, s.id); place != nil {
+		k.code(c, t, s, place, row, false, false)
+	}
+}
+
+func (k *keepsakes) code(c *entropy.Coder, t *tableFormat, s *situation, place *keepsake, row []int32, recall, keep bool) {
+	c.Use(t.groups+listGroups, recallVariant)
+	if c.Rare(recall) {
+		s.recalled, row = place.row, nil
+	} else if c.Use(t.groups+listGroups, keepVariant); c.Rare(!keep) {
+		return
+	}
+	k.pending = append(k.pending, keepsakeUse{place, keyOf(s.id), row})
+}
+
+// resembles reports whether kept has most of the values of row that are not zero.
+func resembles(row, kept []int32) bool {
+	votes := 0
+	for i, v := range row {
+		if v != 0 {
+			votes += 2*oneIf(v == kept[i]) - 1
+		}
+	}
+	return votes > 0
+}
+
+// begin starts a packet, or starts it over.
+func (k *keepsakes) begin() { k.pending = k.pending[:0] }
+
+// commit is for a decoder that has accepted the packet.
+func (k *keepsakes) commit(seq uint64) {
+	for _, use := range k.pending {
+		if use.row != nil && seq >= use.place.keptIn {
+			use.place.keptIn = seq
+			copy(use.place.row, use.row)
+		}
+	}
+}
+
+// send is for an encoder that has sent the packet.
+func (k *keepsakes) send(seq uint64) {
+	k.commit(seq)
+	for _, use := range k.pending {
+		place := use.place
+		if use.row == nil {
+			place.recalledIn = seq
+			continue
+		}
+		if !place.awaited {
+			k.unconfirmed = append(k.unconfirmed, place)
+		}
+		place.key, place.awaited, place.recallable = use.key, true, false
+	}
+}
+
+// acknowledge gives up on a packet as soon as a later one is acknowledged.
+func (k *keepsakes) acknowledge(a *Ack) {
+	k.unconfirmed = slices.DeleteFunc(k.unconfirmed, func(place *keepsake) bool {
+		for _, r := range a.runs {
+			if place.keptIn > r.newest {
+				break
+			}
+			place.awaited, place.recallable = false, place.keptIn >= r.oldest
+		}
+		return !place.awaited
+	})
+}
