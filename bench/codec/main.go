@@ -15,10 +15,11 @@ import (
 	"os"
 )
 
-// maxLag is within the packets that the encoder lets await an ack.
-const maxLag = 200
-
-const maxLoss = 0.5
+const (
+	// maxLag is within the packets that the encoder lets await an ack.
+	maxLag  = 200
+	maxLoss = 0.5
+)
 
 type result struct {
 	Trace                 string  `json:"trace"`
@@ -143,10 +144,10 @@ func (r result) print(w io.Writer, asJSON bool) error {
 	if asJSON {
 		return json.NewEncoder(w).Encode(r)
 	}
-	_, err := fmt.Fprintf(w, "%q: %d snapshots, acknowledged %d later. For each snapshot:\n"+
+	_, err := fmt.Fprintf(w, "%q: %d snapshots, acknowledged %d later, %g%% lost. For each snapshot:\n"+
 		"  Tickahead %8.1f bytes %9.0f ns  (of which models %.1f bytes, and training %.0f ns)\n"+
 		"  zlib      %8.1f bytes %9.0f ns\n",
-		r.Trace, r.Snapshots, r.Base, r.BytesPerSnapshot, r.EncodeNs, r.ModelBytesPerSnapshot, r.TrainingNs,
+		r.Trace, r.Snapshots, r.Base, 100*r.Loss, r.BytesPerSnapshot, r.EncodeNs, r.ModelBytesPerSnapshot, r.TrainingNs,
 		r.ZlibBytesPerSnapshot, r.ZlibNs)
 	if err == nil && r.Bits != nil {
 		err = printShares(w, r.Bits)

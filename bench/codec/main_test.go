@@ -104,13 +104,40 @@ func TestWriteThenReadGivesTheSameText(t *testing.T) {
 	}
 }
 
+func TestLossCostsBytesAndSharesAddUp(t *testing.T) {
+	trace := tempFile(t, madeUpTrace())
+	measure := func(loss string) (r result) {
+		stdout, _ := command(t, 0, "--loss", loss, "--bits", "--json", trace)
+		if err := json.Unmarshal([]byte(stdout), &r); err != nil {
+			t.Fatal(err)
+		}
+		sum := 0.0
+		for _, s := range r.Bits {
+			if sum += s.Bits; s.Part == "(models)" && math.Abs(s.Bits-8*r.ModelBytesPerSnapshot) > 1 {
+				t.Errorf("loss %s: models take %v bits of %s", loss, s.Bits, stdout)
+			}
+		}
+		if math.Abs(sum-8*r.BytesPerSnapshot) > 1e-6 || !strings.Contains(stdout, `"ship.x"`) {
+			t.Errorf("loss %s: the shares come to %v bits in %s", loss, sum, stdout)
+		}
+		return r
+	}
+	clean, lossy, again := measure("0"), measure("0.4"), measure("0.4")
+	if lossy.BytesPerSnapshot <= clean.BytesPerSnapshot || lossy.BytesPerSnapshot != again.BytesPerSnapshot || lossy.Snapshots != testSnapshots {
+		t.Errorf("%+v with no loss, and with it %+v and then %+v", clean, lossy, again)
+	}
+}
+
 func TestUsage(t *testing.T) {
 	trace := tempFile(t, madeUpTrace())
-	if stdout, _ := command(t, 0, trace); !strings.Contains(stdout, "300 snapshots, acknowledged 3 later") {
+	if stdout, _ := command(t, 0, "--bits", trace); !strings.Contains(stdout, "300 snapshots, acknowledged 3 later") || !strings.Contains(stdout, "ship.x") {
 		t.Errorf("printed %q", stdout)
 	}
 	command(t, 0, "--help")
-	for _, args := range [][]string{{}, {trace, trace}, {"--bass", trace}, {"--base", "0", trace}, {"--base", "201", trace}, {"--read", trace, trace}} {
+	for _, args := range [][]string{
+		{}, {trace, trace}, {"--bass", trace}, {"--base", "0", trace}, {"--base", "201", trace}, {"--read", trace, trace},
+		{"--loss", "-0.1", trace}, {"--loss", "NaN", trace}, {"--loss", "0.6", trace}, {"--loss", "0.1", "--write", trace, trace},
+	} {
 		command(t, 2, args...)
 	}
 	absent := filepath.Join(t.TempDir(), "absent", "file")

@@ -48,8 +48,8 @@ func TestRealMatchesBeatTheirOwnCodecs(t *testing.T) {
 				t.Fatal(err)
 			}
 			ours := coded.bytesPerSnapshot()
-			if t.Logf("%.1f bytes against %.1f: %.2f times smaller", ours, own, own/ours); own < 1.5*ours {
-				t.Error("want at least 1.5 times smaller")
+			if t.Logf("%.1f bytes against %.1f: %.2f times smaller", ours, own, own/ours); own < 1.8*ours {
+				t.Error("want at least 1.8 times smaller")
 			}
 		})
 	}

@@ -158,9 +158,9 @@ func (c *Coder) Raw(v uint32, n uint) uint32 {
 		high := c.Raw(v>>maxRawStep, n-maxRawStep)
 		return high<<maxRawStep | c.Raw(v, maxRawStep)
 	}
-	most := uint64(1)<<n - 1
+	most := uint64(1)<<(n&63) - 1
 	part := uint64(v) & most
-	if c.span >>= n; c.decoding {
+	if c.span >>= n & 63; c.decoding {
 		part = min(c.low/c.span, most)
 		c.low -= part * c.span
 	} else {

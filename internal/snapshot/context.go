@@ -41,29 +41,23 @@ func slotBefore(lane, back int) markSlot {
 
 func slotOf(lane int) markSlot { return markSlot(1 + lane%markSlots) }
 
-// A lane's habit sorts its past. Below loneHabit, it is a sum of these.
+// A lane's habit sorts its past. It is a sum of these.
 const (
 	zeroHabit        = 1 // the newest base is zero
 	movedHabit       = 2 // between the newer two bases
 	movedBeforeHabit = 4 // between the older two
-
-	loneHabit     = 8  // there is one base, or no row before a new entity; plus zeroHabit
-	creepingHabit = 10 // it moved both times, and lately by 1 or 2
-	habits        = 11
+	// loneHabit has one base, or is of a new entity with no row before it.
+	loneHabit = 8
+	habits    = 12
 
 	// The odds of an outcome depend on the habit, and on the states of two guides.
 	guideStates     = int(markStates * markStates)
 	outcomeContexts = habits * guideStates
 )
 
+// habit is below habits, since the older two bases of a lone lane are the same.
 func (p past) habit(e *evidence) int {
-	habit := oneIf(p.newest == 0)
-	if e.count == 1 || e.count == 0 && !e.hasPrevious {
-		return loneHabit + habit
-	}
-	habit += movedHabit*oneIf(p.newest != p.older) + movedBeforeHabit*oneIf(p.older != p.oldest)
-	creeping := oneIf(habit == movedHabit+movedBeforeHabit) & oneIf(uint32(p.newest-p.older+2) <= 4)
-	return habit + creeping*(creepingHabit-movedHabit-movedBeforeHabit)
+	return int(e.habit) + oneIf(p.newest == 0) + movedHabit*oneIf(p.newest != p.older) + movedBeforeHabit*oneIf(p.older != p.oldest)
 }
 
 func outcomeContext(habit int, first, second mark) int {

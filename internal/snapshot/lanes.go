@@ -70,7 +70,7 @@ func readLanes(c *entropy.Coder, lanes []laneModel, e *evidence) {
 }
 
 func (m *laneModel) outcomeOdds(habit int, marks *marks) entropy.Odds {
-	return m.odds.outcomes[m.odds.byContext[outcomeContext(habit, marks[m.guides[0]], marks[m.guides[1]])]]
+	return m.odds.outcomes[outcomeContext(habit, marks[m.guides[0]], marks[m.guides[1]])][:]
 }
 
 func (m *laneModel) sizeOdds(o outcome, f *forecast, e *evidence, marks *marks) entropy.Odds {

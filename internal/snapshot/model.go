@@ -60,7 +60,8 @@ type laneModel struct {
 	twinBack uint8
 	twinAt   int32
 	// clock marks the lane that measures time for the lanes after it.
-	clock  bool
+	clock bool
+
 	quiet  bool
 	steady steadiness
 

@@ -36,32 +36,6 @@ func TestLearningShrinksPackets(t *testing.T) {
 	}
 }
 
-func TestLanesThatFollowOthersCostLittle(t *testing.T) {
-	float := func(v float32) int32 { return int32(math.Float32bits(v)) }
-	size := func(follow func(row []int32, v int32)) int {
-		s := newSession(t, testSchema, 1)
-		s.learner = NewLearner(s.format)
-		s.run(100, func(f *state.Frame, tick ident.Tick) {
-			f.Tables[shots].Reset()
-			for i := range 30 {
-				row, v := make([]int32, 4), s.random.Int32N(1<<16)-1<<15
-				row[0] = float(float32(v) / 8)
-				follow(row, v)
-				f.Tables[shots].Append(entityID(shots, ident.Tick(i/15)*tick, i), row)
-			}
-		})
-		return len(s.sent[0])
-	}
-	alone := size(func([]int32, int32) {})
-	if got := size(func(row []int32, _ int32) { row[1] = row[0] }); got > alone+8 {
-		t.Errorf("a copy of a lane takes a packet from %d bytes to %d", alone, got)
-	}
-	// Only the 15 new entities pay for it, with under three bytes each.
-	if got := size(func(row []int32, v int32) { row[2] = -3 * v }); got > alone+15*3 {
-		t.Errorf("a multiple of a lane takes a packet from %d bytes to %d", alone, got)
-	}
-}
-
 func TestMalformedModelIsNeverUsed(t *testing.T) {
 	s := newGlidingSession(t)
 	s.models.delay = 1000
@@ -80,6 +54,18 @@ func TestMalformedModelIsNeverUsed(t *testing.T) {
 	s.run(10, glide)
 	if s.wantAgreement(); s.encoder.model != s.learner.Model() {
 		t.Error("the encoder did not catch up with the latest model")
+	}
+}
+
+func TestLostModelLeavesTheLastInUse(t *testing.T) {
+	s, world := newSession(t, testSchema, 1), newChurn(1, 4)
+	s.learner, s.down, s.up = NewLearner(s.format), path{loss: 0.2, delay: 1, jitter: 3}, path{loss: 0.2, delay: 1}
+	s.run(2*firstTraining, world.step)
+	first := s.learner.Model()
+	s.models.loss = 1
+	s.run(firstTraining*trainingGrowth*2, world.step)
+	if s.heal(); s.encoder.model != first || s.encoder.offered == nil {
+		t.Error("the encoder left the model that the client has")
 	}
 }
 

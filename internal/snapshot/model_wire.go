@@ -59,7 +59,7 @@ func (t *tableFormat) readPlan(r *wire.Reader, p *plan, kind rowKind, none *lane
 		m.quiet = r.Bool()
 		if m.odds = m.blankOdds(); r.Bool() {
 			t.readLane(r, m, i, kind)
-			m.odds = reviser{r: r}.laneOdds(m.odds, none)
+			m.odds = reviser{r: r}.laneOdds(m, none)
 			described = append(described, m)
 		}
 	}

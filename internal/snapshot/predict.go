@@ -9,9 +9,9 @@ type evidence struct {
 	bases [maxBases][]int32
 	reach reach
 
-	kind        rowKind
-	count       uint8 // of bases
-	hasPrevious bool
+	kind  rowKind
+	count uint8 // of bases
+	habit uint8 // what all lanes' habits have: loneHabit or 0
 	// For an entity with no base: its owner, and how many ticks younger it is than the row before.
 	owner, younger int32
 }
@@ -81,7 +81,10 @@ const (
 
 // newReach takes the times between the packet and the bases in turn. A gap is 0 where a base is missing.
 func newReach(ahead, gap, olderGap int64) reach {
-	r := reach{ahead: ahead, perAhead: 1 << reachShift / max(1, ahead)}
+	if ahead <= 0 {
+		return reach{}
+	}
+	r := reach{ahead: ahead, perAhead: 1 << reachShift / ahead}
 	if gap > 0 {
 		if r.linear = ahead << reachShift / gap; olderGap > 0 {
 			bend := ahead * (ahead + gap) << reachShift / (gap + olderGap)

@@ -80,7 +80,7 @@ func (k *keepsakes) write(c *entropy.Coder, t *tableFormat, s *situation, row []
 		return
 	}
 	if place := k.place(t, s.id); place != nil {
-		k.code(c, t, s, place, row, place.recallable && place.key == keyOf(s.id) && resembles(row, place.row), place.recalledIn < oldest)
+		k.code(c, t, s, place, row, place.recallable && place.key == keyOf(s.id) && t.resembles(row, place.row), place.recalledIn < oldest)
 	}
 }
 
@@ -104,12 +104,12 @@ func (k *keepsakes) code(c *entropy.Coder, t *tableFormat, s *situation, place *
 	k.pending = append(k.pending, keepsakeUse{place, keyOf(s.id), row})
 }
 
-// resembles reports whether kept has most of the values of row that are not zero.
-func resembles(row, kept []int32) bool {
+// resembles reports whether kept has most of the public values of row that are not zero.
+func (t *tableFormat) resembles(row, kept []int32) bool {
 	votes := 0
-	for i, v := range row {
-		if v != 0 {
-			votes += 2*oneIf(v == kept[i]) - 1
+	for i := range t.coded[:t.public] {
+		if at := t.coded[i].at; row[at] != 0 {
+			votes += 2*oneIf(row[at] == kept[at]) - 1
 		}
 	}
 	return votes > 0

@@ -10,13 +10,15 @@ import (
 type outcome uint8
 
 const (
-	same     outcome = iota // as the newest base
-	coasted                 // as its steadiness says
-	exact                   // as its terms say
-	zeroed                  // zero
-	reverted                // the last other value among the bases
-	twinned                 // as its twin: an earlier lane of the row
+	same outcome = iota // as the newest base
+	zeroed
+	reverted // to the last other value among the bases
+	coasted  // as its steadiness says
+	exact    // as its terms say
+	twinned  // as its twin
+
 	// A residual follows these two.
+
 	missed // counted in strides, or in floats if the lane has no stride
 	// strayed is off the lane's stride, and counted in values. With no stride,
 	// it is on the other side of zero, and counted from the guess's mirror image.
@@ -34,16 +36,18 @@ func (p past) lastOther() int32 {
 // classify returns the outcome of a value that is not the same, and any
 // residual, which is never zero. If there is one, f is complete.
 func (m *laneModel) classify(v int32, f *forecast, e *evidence, p past) (outcome, int32) {
+	switch v {
+	case 0:
+		return zeroed, 0
+	case p.lastOther():
+		return reverted, 0
+	}
 	if m.extrapolate(f, e, p); m.steady != unsteady && v == m.steadyValue(f) {
 		return coasted, 0
 	}
 	switch m.guess(f, e, p); v {
 	case f.guess:
 		return exact, 0
-	case 0:
-		return zeroed, 0
-	case p.lastOther():
-		return reverted, 0
 	case m.twinValue(e):
 		return twinned, 0
 	}
@@ -133,35 +137,39 @@ func (r *sizeRule) expect(h *hints, first, second mark) int32 {
 		first.size()*r.guideWeights[0] + second.size()*r.guideWeights[1]) >> sizeShift
 }
 
-// A residual is coded as its size, which is its length in bits; its detail,
-// which is its sign and the detailBits below its highest; and the rest, raw.
-const detailBits = 2
+// A residual is coded as its size, which is its length in bits, and then as
+// that many bits, with its sign in place of the highest. The first detailBits
+// of those may have odds.
+const detailBits = 3
 
-func split(residual int32) (size int, detail, rest uint32) {
+func split(residual int32) (size int, body uint32) {
 	amount := uint32(magnitude(int64(residual)))
 	size = bits.Len32(amount)
-	shown, hidden := detailAndRest(size)
-	return size, uint32(residual)>>31<<shown | amount>>hidden&(1<<shown-1), amount & (1<<hidden - 1)
+	return size, amount ^ uint32(^residual)>>31<<((size-1)&31)
 }
 
-func detailAndRest(size int) (shown, hidden uint) {
-	shown = uint(min(size-1, detailBits))
-	return shown & 31, (uint(size-1) - shown) & 31
-}
+func belowDetail(size int) uint { return uint(max(0, size-detailBits)) & 31 }
 
 func (o *laneOdds) writeResidual(c *entropy.Coder, sizes entropy.Odds, residual int32) (size int) {
-	size, detail, rest := split(residual)
-	_, hidden := detailAndRest(size)
+	size, body := split(residual)
 	c.Put(sizes, size-1)
-	c.Put(o.details[size-1], int(detail))
-	c.Raw(rest, hidden)
+	raw := uint(size)
+	if details := o.details[size-1]; details != nil {
+		raw = belowDetail(size)
+		c.Put(details, int(body>>raw))
+	}
+	c.Raw(body, raw)
 	return size
 }
 
 func (o *laneOdds) readResidual(c *entropy.Coder, sizes entropy.Odds) (residual int32, size int) {
-	size = 1 + c.Take(sizes)
-	shown, hidden := detailAndRest(size)
-	detail := uint32(c.Take(o.details[size-1]))
-	sign := -int32(detail >> shown)
-	return (int32((1<<shown|detail)<<hidden|c.Raw(0, hidden)) ^ sign) - sign, size
+	top := c.Take(sizes) & 31
+	raw, body := uint(top+1), uint32(0)
+	if details := o.details[top]; details != nil {
+		raw = belowDetail(top + 1)
+		body = uint32(c.Take(details)) << raw
+	}
+	body |= c.Raw(0, raw)
+	sign := -int32(body >> top)
+	return (int32(body|1<<top) ^ sign) - sign, top + 1
 }

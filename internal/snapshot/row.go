@@ -48,9 +48,9 @@ type situation struct {
 func (t *tableFormat) gather(e *evidence, s *situation, row []int32) {
 	e.row, e.kind, e.count = row, s.kind(), uint8(s.count)
 	if s.count == 0 {
-		previous := t.zeros
-		if e.hasPrevious = s.previous != nil; e.hasPrevious {
-			previous = s.previous
+		previous := s.previous
+		if previous == nil {
+			previous, e.habit = t.zeros, loneHabit
 		}
 		e.bases = [...][]int32{previous, previous, previous}
 		if s.recalled != nil {
@@ -59,6 +59,7 @@ func (t *tableFormat) gather(e *evidence, s *situation, row []int32) {
 		e.owner, e.younger = int32(s.id.Owner), int32(s.id.Birth-s.previousBirth)
 		return
 	}
+	e.habit = uint8(loneHabit * oneIf(s.count == 1))
 	middle, last := min(1, s.count-1), s.count-1
 	e.bases[0], e.bases[1], e.bases[2] = s.rows[0], s.rows[middle], s.rows[last]
 	ahead, gap, olderGap := s.tick-s.ticks[0], s.ticks[0]-s.ticks[middle], s.ticks[middle]-s.ticks[last]

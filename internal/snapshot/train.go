@@ -104,7 +104,7 @@ func (tr *trainer) writePlan(w *wire.Writer) {
 		tr.chooseGuides(i)
 		tr.chooseSizeRule(i)
 		tr.writeLane(w, m, i, tr.kind)
-		reviser{w: w, worth: tr.worth}.laneOdds(m.blankOdds(), tr.count(i))
+		reviser{w: w, worth: tr.worth}.laneOdds(m, tr.count(i))
 		for at := 0; m.clock && at < len(tr.samples); at++ {
 			tr.samples[at].followClock(&m.gauge)
 		}

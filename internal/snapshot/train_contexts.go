@@ -177,10 +177,10 @@ func (tr *trainer) count(i int) *laneCounts {
 	guides = tr.guideMarks(i, m.size.guides)
 	for k := range tr.misses {
 		x := &tr.misses[k]
-		size, detail, _ := split(x.residual)
+		size, body := split(x.residual)
 		// Against zero a residual is a value, and the model must not hold those.
 		if tr.kind == update && !x.fromZero {
-			counts.details[size-1][detail]++
+			counts.details[size-1][body>>belowDetail(size)]++
 		}
 		if tr.outcomes[x.at] == strayed {
 			counts.strays[size-1]++

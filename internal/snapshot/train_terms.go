@@ -64,7 +64,7 @@ func (s *termSearch) chooseTrial() {
 	m := &s.plan.lanes[s.lane]
 	for _, at := range thin(s.changes[s.lane], termTrial) {
 		e := &s.samples[at]
-		if v := e.row[m.at]; v != 0 && v != m.twinValue(e) {
+		if v := e.row[m.at]; v != 0 && v != m.twinValue(e) && v != m.past(e).lastOther() {
 			s.trial = append(s.trial, trialRow{evidence: e})
 			m.extrapolate(&s.trial[len(s.trial)-1].own, e, m.past(e))
 		}

@@ -1,0 +1,222 @@
+package snapshot
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/schema"
+)
+
+// law is a table whose last lane follows a rule that one mechanism is for.
+// Rules use integers and exact conversions only, so they are the same on every CPU.
+type law struct {
+	name  string
+	lanes []schema.Lane
+	kind  rowKind
+	step  func(b *body)
+	// chosen reports whether the last lane's model has the mechanism.
+	chosen func(m *laneModel, p *plan) bool
+	// bits is the most that the last lane may then take in a row.
+	bits float64
+}
+
+// body is an entity that follows a law.
+type body struct {
+	*rand.Rand
+	id        ident.ID
+	row       []int32
+	tick, gap int32
+	rate      int32 // its own, from 200 to 1,000 either way
+}
+
+func (b *body) noise(size int32) int32 { return b.Int32N(2*size+1) - size }
+
+func floatBits(whole int32, power int) int32 {
+	return int32(math.Float32bits(float32(math.Ldexp(float64(whole), power))))
+}
+
+func uses(s source) func(*laneModel, *plan) bool {
+	return func(m *laneModel, _ *plan) bool {
+		return slices.ContainsFunc(m.terms, func(t term) bool { return t.source == s })
+	}
+}
+
+func bornAs(b birth) func(*laneModel, *plan) bool {
+	return func(m *laneModel, _ *plan) bool { return m.birth == b }
+}
+
+var (
+	oneInt  = []schema.Lane{wideLane}
+	twoInts = []schema.Lane{wideLane, wideLane}
+)
+
+var laws = []law{
+	{"trend", oneInt, update, func(b *body) {
+		b.rate += b.noise(8)
+		b.row[0] += b.rate * b.gap
+	}, uses(trend), 6},
+	{"bend of a free float", []schema.Lane{floatLane}, update, func(b *body) {
+		b.row[0] = floatBits((1<<30+b.rate*b.tick*b.tick*5)/3, -20)
+	}, func(m *laneModel, p *plan) bool { return uses(bend)(m, p) && m.stride == 0 }, 5},
+	{"level", oneInt, update, func(b *body) { b.row[0] = -b.row[0]*15/16 + b.noise(200) }, uses(level), 10},
+	{"pace", oneInt, update, func(b *body) { b.row[0] = 1000*b.tick + b.noise(4) }, uses(pace), 5},
+	{"travel", twoInts, update, func(b *body) {
+		b.row[1] += 3 * b.row[0] * b.gap
+		b.row[0] = b.noise(1000)
+	}, uses(travel), 1},
+	{"shift from a float", []schema.Lane{floatLane, wideLane}, update, func(b *body) {
+		v := b.noise(1 << 15)
+		b.row[0], b.row[1] = floatBits(v, -3), -3*v
+	}, uses(shift), 1},
+	{"surprise", twoInts, update, func(b *body) {
+		b.row[0] = b.noise(1000)
+		b.row[1] = 3*b.row[0] + 100*b.rate*b.tick
+	}, uses(surprise), 3},
+	{"speed", twoInts, update, func(b *body) {
+		v := b.noise(1000)
+		b.row[0], b.row[1] = b.row[0]+v*b.gap, b.row[1]+v
+	}, uses(speed), 1},
+	{"stretch", twoInts, update, func(b *body) {
+		time := 64*b.gap + b.noise(16)
+		b.row[0], b.row[1] = b.row[0]+time*b.rate/64, b.row[1]+time*(int32(b.id.Serial%8)*2-7)
+	}, uses(stretch), 4},
+	{"clock", twoInts, update, func(b *body) {
+		b.row[0] += 1 + b.Int32N(100)
+		b.row[1] = b.rate * b.row[0]
+	}, func(_ *laneModel, p *plan) bool { return p.lanes[0].clock }, 1},
+	{"steady speed", oneInt, update, func(b *body) {
+		if b.IntN(8) == 0 {
+			b.rate = b.noise(1000)
+		}
+		b.row[0] += b.rate * b.gap
+	}, func(m *laneModel, _ *plan) bool { return m.steady == steadySpeed }, 3},
+	{"steady acceleration", oneInt, update, func(b *body) { b.row[0] = b.rate * b.tick * b.tick },
+		func(m *laneModel, _ *plan) bool { return m.steady == steadyAcceleration }, 2},
+	{"stride", []schema.Lane{{Min: -1 << 15, Bits: 16}}, update, func(b *body) { b.row[0] = 7 + 50*b.noise(30) },
+		func(m *laneModel, _ *plan) bool { return m.stride == 50 }, 8},
+	{"grid with a stride and strays", []schema.Lane{floatLane}, update, func(b *body) {
+		if b.row[0] = floatBits(45*b.noise(30), -13); b.IntN(50) == 0 {
+			b.row[0] = int32(oddFloats[b.IntN(len(oddFloats))])
+		}
+	}, func(m *laneModel, _ *plan) bool { return m.scale == 13 && m.stride == 45 }, 9},
+	{"mirror", []schema.Lane{floatLane}, update, func(b *body) {
+		b.row[0] = floatBits(1<<23+b.Int32N(64), -10) ^ b.Int32N(2)<<31
+	}, func(m *laneModel, _ *plan) bool { return m.stride == 0 }, 10},
+	{"zeroed and reverted", oneInt, update, func(b *body) { b.row[0] = b.rate * (b.row[0]/b.rate ^ 1) },
+		func(m *laneModel, _ *plan) bool { return m.odds != m.blankOdds() }, 0.1},
+	{"twin", twoInts, update, func(b *body) {
+		if b.row[0] = b.Int32(); b.IntN(2) == 0 {
+			b.row[1] = b.row[0]
+		}
+	}, func(m *laneModel, _ *plan) bool { return m.twinBack == 1 }, 1.5},
+	{"guide", []schema.Lane{wideLane, wideLane, {Bits: 1}}, update, func(b *body) {
+		flip := b.Int32N(2)
+		b.row[0], b.row[1], b.row[2] = b.row[0]+flip*b.Int32(), b.Int32N(2), b.row[2]^flip
+	}, func(m *laneModel, _ *plan) bool { return m.guides[0] == slotOf(0) }, 0.6},
+	{"size guide", twoInts, update, func(b *body) {
+		size := int32(4) << b.IntN(16)
+		b.row[0], b.row[1] = b.row[0]+b.noise(size), b.row[1]+b.noise(size)
+	}, func(m *laneModel, _ *plan) bool { return m.size.guides[0] == slotOf(0) }, 13},
+	{"quiet", slices.Repeat(oneInt, 20), update, func(b *body) {
+		if b.row[0]++; b.IntN(100) == 0 {
+			b.row[1+b.IntN(19)]++
+		}
+	}, func(m *laneModel, p *plan) bool { return m.quiet && len(p.busy) == 1 }, 0.05},
+
+	{"like the row before", oneInt, spawn, func(b *body) { b.row[0] = b.tick*b.tick*1001 + b.noise(2) }, bornAs(likePrevious), 9},
+	{"from zero", oneInt, spawn, func(b *body) { b.row[0] = b.noise(3) << (20 * (b.IntN(4) / 3)) }, bornAs(fromZero), 9},
+	{"like the owner", oneInt, spawn, func(b *body) { b.row[0] = int32(b.id.Owner) }, bornAs(likeOwner), 0.5},
+	{"by birth", oneInt, spawn, func(b *body) { b.row[0] = int32(b.id.Birth) + 90 }, bornAs(byBirth), 2.5},
+	{"like a twin", twoInts, spawn, func(b *body) {
+		b.row[0] = b.Int32()
+		b.row[1] = b.row[0] + b.Int32N(2)
+	}, bornAs(likeTwin), 2.5},
+	{"recall", twoInts, recall, func(b *body) { b.row[0], b.row[1] = b.rate*12345, b.rate*54321 },
+		func(m *laneModel, _ *plan) bool { return m.quiet }, 0.1},
+}
+
+const bodiesPerLaw = 8
+
+// lawful is a session whose tables follow laws, at uneven ticks.
+type lawful struct {
+	*session
+	laws   []law
+	bodies [][bodiesPerLaw]body
+	steps  int
+}
+
+func newLawful(t testing.TB, laws ...law) *lawful {
+	tables := []schema.Table{{Kind: schema.Players}}
+	for _, law := range laws {
+		tables = append(tables, schema.Table{Name: law.name, Lanes: law.lanes})
+	}
+	l := &lawful{session: newSession(t, &schema.Schema{Tables: tables}, 1), laws: laws, bodies: make([][bodiesPerLaw]body, len(laws))}
+	l.learner, l.published, l.limit, l.tick = NewLearner(l.format), nil, math.MaxInt32, 100
+	for t := range l.bodies {
+		random := rand.New(rand.NewPCG(1, 4))
+		for i := range l.bodies[t] {
+			rate := (200 + random.Int32N(800)) * int32(i%2*2-1)
+			l.bodies[t][i] = body{Rand: random, id: entityID(1+t, 0, i), row: make([]int32, len(laws[t].lanes)), rate: rate}
+		}
+	}
+	return l
+}
+
+// step moves the world on to the tick of the next snapshot.
+func (l *lawful) step() {
+	gap := 1 + l.steps*l.steps%7%3
+	l.steps++
+	l.tick += ident.Tick(gap)
+	for t, law := range l.laws {
+		l.world.Tables[1+t].Reset()
+		for i := range l.bodies[t] {
+			b := &l.bodies[t][i]
+			if b.tick, b.gap = int32(l.tick), int32(gap); law.kind == spawn {
+				b.id.Birth, b.id.Owner, b.id.Serial = l.tick-ident.Tick(b.IntN(50)), ident.Player(b.Int32N(1000)), b.id.Serial&^ident.MaxCount|uint32(l.steps)
+			}
+			if law.step(b); law.kind != recall || (l.steps+i)%2 == 0 {
+				put(l.world, b.id, b.row...)
+			}
+		}
+	}
+}
+
+func (l *lawful) play(snapshots int) {
+	for range snapshots {
+		l.step()
+		l.serve()
+		l.listen()
+		l.wantAgreement()
+	}
+}
+
+// lastLaneBits plays on, and returns what the first law's last lane takes in a row.
+func (l *lawful) lastLaneBits(snapshots int) float64 {
+	account := NewAccount(l.format)
+	l.encoder.SetAccount(account)
+	l.play(snapshots)
+	lanes := account.Spending().Tables[1].Lanes
+	return lanes[len(lanes)-1] / float64(snapshots*len(l.world.Tables[1].IDs))
+}
+
+func TestEachMechanismIsChosenAndPays(t *testing.T) {
+	for _, law := range laws {
+		t.Run(law.name, func(t *testing.T) {
+			learned, blank := newLawful(t, law), newLawful(t, law)
+			blank.learner = nil
+			learned.play(firstTraining*trainingGrowth + 4)
+			blank.play(firstTraining*trainingGrowth + 4)
+			p := &learned.encoder.model.plans[1][law.kind]
+			if m := &p.lanes[len(p.lanes)-1]; !law.chosen(m, p) {
+				t.Errorf("the lane's model is %+v", *m)
+			}
+			got, without := learned.lastLaneBits(100), blank.lastLaneBits(100)
+			if t.Logf("%.2f bits, and %.2f with no model", got, without); got > law.bits || got >= without {
+				t.Errorf("want %v at most, and fewer than with no model", law.bits)
+			}
+		})
+	}
+}
