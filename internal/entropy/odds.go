@@ -21,12 +21,12 @@ const (
 
 // NewOdds returns odds in proportion to weights, which are under 2^40.
 func NewOdds(weights []uint64) Odds {
-	total := uint64(1)
+	var total uint64
 	for _, weight := range weights {
 		total += weight
 	}
 	odds, sum := make(Odds, len(weights)+1), uint64(0)
-	share := uint64(oddsTotal-len(weights)) << 48 / total
+	share := uint64(oddsTotal-len(weights)) << 48 / max(1, total)
 	for symbol, weight := range weights {
 		sum += weight
 		odds[symbol+1] = uint16(sum*share>>48) + uint16(symbol+1)

@@ -22,6 +22,12 @@ func anyOdds(t *rapid.T) Odds {
 	return o
 }
 
+func TestOddsFollowSmallWeights(t *testing.T) {
+	if got := NewOdds([]uint64{1, 1}); !slices.Equal(got, Odds{0, oddsTotal / 2, oddsTotal}) {
+		t.Errorf("even odds are %v", got)
+	}
+}
+
 func TestRevisionThatPaysIsReadAsItWasMade(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		prior := anyOdds(t)

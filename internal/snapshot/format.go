@@ -13,6 +13,8 @@
 //	  members  for each entity alive in the stage: changed (with its row),
 //	           unchanged, removed, hidden, or a run of unchanged or of deferred
 //	  others   a list of IDs, each with its row, or removed, or hidden
+//
+// docs/codec.md says how rows are coded and learned.
 package snapshot
 
 import (
@@ -61,7 +63,7 @@ type tableFormat struct {
 	// coded lists the lanes that travel: the public ones, then the private.
 	coded     []codedLane
 	public    int
-	firstItem int
+	firstItem int // on a meter
 	groups    int // the first of its own
 	zeros     []int32
 }
@@ -71,7 +73,7 @@ type codedLane struct {
 	at int // in the row
 }
 
-// The first group holds the header. Then each table has these.
+// The first group holds the header. Then each table has tableGroups.
 const (
 	headerGroup = 0
 

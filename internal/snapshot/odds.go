@@ -26,7 +26,7 @@ func (o *laneOdds) sizesAround(expected int32) entropy.Odds {
 	return o.sizes[max(0, min(int(expected-o.leastSize), len(o.sizes)-1))]
 }
 
-// The odds before anything is learned, which non-public lanes keep.
+// The odds before anything is learned. Lanes that are not public keep them.
 var (
 	// blankSpread is the odds of a size's distance from what was expected, plus maxSize.
 	blankSpread = makeBlankSpread()

@@ -49,6 +49,9 @@ func (r *reservoir) grow(bases, width int) {
 	if len(r.spare) == 0 {
 		r.spare = make([]int32, (1+bases)*width*min(1+len(r.samples), 128))
 	}
+	if len(r.samples) == cap(r.samples) {
+		r.samples = append(make([]evidence, 0, min(4*max(1, len(r.samples)), maxSamples)), r.samples...)
+	}
 	e := evidence{row: r.spare[:width]}
 	for i := range e.bases {
 		e.bases[i] = r.spare[min(1+i, bases)*width:][:width]

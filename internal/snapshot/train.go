@@ -8,8 +8,9 @@ import (
 	"github.com/tickahead/tickahead/internal/wire"
 )
 
-// A model lasts for trainingGrowth-1 times the traffic that it has seen, unless
-// the match ends or the play changes first.
+// modelWorth is how many more times each counted symbol is taken to be coded. A
+// model may last for trainingGrowth-1 times the traffic that it has seen, but
+// the match may end or the play change first.
 const modelWorth = 1
 
 // train returns the model that suits the samples. It runs off the tick.
@@ -59,6 +60,7 @@ type trainer struct {
 	misses   []miss
 	counts   laneCounts
 	fit      regression
+	search   termSearch
 }
 
 func (tr *trainer) begin(t *tableFormat, kind rowKind, blank plan, r *reservoir) {
@@ -161,16 +163,29 @@ func (tr *trainer) codedIn(i int) []int32 {
 	return tr.all
 }
 
-// thin returns at most limit of the items, evenly spread.
+// effort returns how many samples to try a choice on, which applies to count of
+// them. Time is spent in proportion to the traffic that is at stake.
+func (tr *trainer) effort(count, most int) int {
+	return int(max(int64(most/8), min(int64(most), int64(count)*tr.worth/8)))
+}
+
+// thin returns at most limit of the items, from all over.
 func thin[T any](items []T, limit int) []T {
 	if len(items) <= limit {
 		return items
 	}
 	few := make([]T, limit)
 	for i := range few {
-		few[i] = items[i*len(items)/limit]
+		few[i] = items[spread(i, limit, len(items))]
 	}
 	return few
+}
+
+// spread returns a place within the i-th of that many parts of total. Even steps
+// would not do: rows come round in order, so they could all land on one entity.
+func spread(i, parts, total int) int {
+	from, to := i*total/parts, (i+1)*total/parts
+	return from + int(uint32(i)*0x9e3779b1>>16)*(to-from)>>16
 }
 
 // pays reports whether a saving on tried samples, out of all that it applies

@@ -65,7 +65,7 @@ var noMarks [maxSamples]mark
 
 // chooseGuides finds the earlier lanes whose states say most about this one's.
 func (tr *trainer) chooseGuides(i int) {
-	m, trial := &tr.plan.lanes[i], thin(tr.codedIn(i), guideTrial)
+	m, trial := &tr.plan.lanes[i], thin(tr.codedIn(i), tr.effort(4*len(tr.codedIn(i)), guideTrial))
 	// Only the contexts that occur are numbered, so that few are counted.
 	contexts, cells := make([]uint8, len(trial)), make([]uint16, len(trial))
 	for k, at := range trial {
@@ -118,7 +118,12 @@ func (tr *trainer) chooseGuides(i int) {
 // chooseSizeRule fits the sizes of a lane's residuals to its hints and to earlier lanes' sizes.
 func (tr *trainer) chooseSizeRule(i int) {
 	m, fit, backs := &tr.plan.lanes[i], &tr.fit, tr.possibleGuides(i)
-	trial := slices.DeleteFunc(slices.Clone(thin(tr.misses, sizeTrial)), func(x miss) bool { return tr.outcomes[x.at] != missed })
+	trial := make([]*miss, 0, min(len(tr.misses), sizeTrial))
+	for k := range cap(trial) {
+		if x := &tr.misses[spread(k, cap(trial), len(tr.misses))]; tr.outcomes[x.at] == missed {
+			trial = append(trial, x)
+		}
+	}
 	if len(trial) == 0 {
 		return
 	}
@@ -128,7 +133,7 @@ func (tr *trainer) chooseSizeRule(i int) {
 	for index := range bias + 1 {
 		column := fit.addColumn()
 		for k := range trial {
-			switch x := &trial[k]; {
+			switch x := trial[k]; {
 			case index < ownHints:
 				column[k] = float64(x.hints[index])
 			case index < bias:

@@ -8,14 +8,14 @@ import (
 )
 
 const (
-	// Terms are tried on termTrial of a lane's changes, if it has leastTermTrial.
-	termTrial, leastTermTrial = 256, 24
+	// Terms are tried on up to termTrial of a lane's changes, if it has leastTermTrial.
+	termTrial, leastTermTrial = 384, 24
 	// termBits is about what a term takes in a model.
 	termBits = 28
-	// A term takes time, so it must save a 16th of a bit on each change, and
+	// A term takes time, so it must save a 32nd of a bit on each change, and
 	// more than chance alone would on the trial.
 	termShare, termChance = 32, 6 * entropy.Bit
-	// Another lane is tried as a source if it is among the nearest that are busy.
+	// Another lane is tried as a source if it is among the nearest that change often enough.
 	nearLanes = 12
 )
 
@@ -38,11 +38,12 @@ const trendColumn, bendColumn, levelColumn = 0, 1, 2
 
 func (tr *trainer) chooseTerms(i int) {
 	m := &tr.plan.lanes[i]
-	s := termSearch{trainer: tr, lane: i}
+	s := &tr.search
+	*s = termSearch{tr, i, s.trial[:0], s.perUnit[:0], s.terms[:0]}
 	s.chooseTrial()
 	s.begin()
 	best, least := s.plainest()
-	// Under two bits or so, there is little left to gain.
+	// A search takes time, and seldom saves more than an eighth.
 	if len(s.trial) >= leastTermTrial && least > int64(len(s.trial))*entropy.Bit && tr.pays(least/8, len(s.trial), len(tr.changes[i]), termBits) {
 		s.addOtherLanes()
 		if fitted, cost := s.search(best); cost+int64(fitted.count)*s.price() < least {
@@ -62,7 +63,7 @@ func (tr *trainer) chooseTerms(i int) {
 // chooseTrial sets the lane's steadiness, and keeps the changes that no other outcome covers.
 func (s *termSearch) chooseTrial() {
 	m := &s.plan.lanes[s.lane]
-	for _, at := range thin(s.changes[s.lane], termTrial) {
+	for _, at := range thin(s.changes[s.lane], s.effort(len(s.changes[s.lane]), termTrial)) {
 		e := &s.samples[at]
 		if v := e.row[m.at]; v != 0 && v != m.twinValue(e) && v != m.past(e).lastOther() {
 			s.trial = append(s.trial, trialRow{evidence: e})
@@ -89,14 +90,13 @@ func (s *termSearch) price() int64 {
 func (s *termSearch) begin() {
 	m := &s.plan.lanes[s.lane]
 	s.fit.reset(len(s.trial), int(travel)+nearLanes*int(sources-travel))
-	s.perUnit = make([]float64, len(s.trial))
 	for k, e := range s.trial {
 		s.fit.target[k] = float64(m.change(e.bases[0][m.at], e.row[m.at]))
 		unit := int64(m.stride)
 		if unit == 0 {
 			unit = 1 << max(0, length(m.amount(e.row[m.at]))-1-fractionBits)
 		}
-		s.perUnit[k] = 1 / float64(unit)
+		s.perUnit = append(s.perUnit, 1/float64(unit))
 	}
 	for source := range travel {
 		s.addColumn(source, s.lane)
