@@ -8,13 +8,14 @@ import (
 )
 
 // Learner watches a room's traffic, and makes models of it at growing
-// intervals. A model holds only how lanes are predicted and how large the
-// misses are, and learns nothing from private lanes.
+// intervals, and afresh when the play has changed. A model holds only how lanes
+// are predicted and how large the misses are, and learns only from public lanes.
 type Learner struct {
 	format *Format
 	counts *entropy.Counts // of all but the rows
 	tables [][rowKinds]reservoir
 	random rand.PCG
+	upset  upset
 
 	snapshots, due int64
 	model          *Model
@@ -50,11 +51,17 @@ func (l *Learner) Tick() (job func()) {
 	if m := l.trained.Swap(nil); m != nil {
 		l.model, l.training = m, false
 	}
+	// Where a model is due soon anyway, starting afresh gains nothing.
+	if l.upset.tick() && l.due-l.snapshots > 4*spellLength && !l.training {
+		l.snapshots, l.due, l.counts = 0, firstTraining*trainingGrowth, entropy.NewCounts(l.format.groups)
+		clear(l.tables)
+	}
 	if l.snapshots++; l.snapshots < l.due || l.training {
 		return nil
 	}
 	gap := min(l.snapshots*(trainingGrowth-1), maxTrainingGap)
 	l.due, l.training = l.snapshots+gap, true
+	l.upset.train()
 	counts := l.counts.Take()
 	return func() { l.trained.Store(l.train(counts)) }
 }

@@ -106,6 +106,31 @@ func TestTrainingRunsBesideTheTick(t *testing.T) {
 	}
 }
 
+func TestLearnerStartsAfreshOnceWhenThePlayChanges(t *testing.T) {
+	playing := false
+	l := newLawful(t, law{lanes: twoInts, step: func(b *body) {
+		if b.row[0]++; playing {
+			b.row[1] += b.noise(100)
+		}
+	}})
+	l.play(1100) // the next model is due at 4,096
+	playing = true
+	stale := l.lastLaneBits(100)
+	l.play(2 * spellLength)
+	if got := l.lastLaneBits(100); got > 9 || got > stale-5 {
+		t.Errorf("a row takes %.1f bits, and took %.1f under the old model", got, stale)
+	}
+	// A pause is no news, nor is play after it.
+	l.play(1000)
+	installs := l.installs
+	for _, playing = range []bool{false, true} {
+		l.play(2 * spellLength)
+	}
+	if l.installs != installs {
+		t.Errorf("%d more models after a pause", l.installs-installs)
+	}
+}
+
 func TestTrainingKeepsItsPaceForYears(t *testing.T) {
 	l := NewLearner(NewFormat(testSchema, testTickLength))
 	l.snapshots = math.MaxInt32 - maxTrainingGap

@@ -107,7 +107,7 @@ func TestModelTellsNoValueFromAnotherOfItsSize(t *testing.T) {
 			l.play(firstTraining*trainingGrowth + 4)
 			return l.learner.Model().Bytes()
 		}
-		if a, b := learn(0x4100), learn(0x5fbc); !bytes.Equal(a, b) {
+		if a, b := learn(0x5100), learn(0x6fbc); !bytes.Equal(a, b) {
 			t.Errorf("kind %d: the models %x and %x differ", kind, a, b)
 		}
 	}

@@ -18,7 +18,11 @@ type reservoir struct {
 // basesOf is how many different rows are among the bases of a kind's evidence.
 var basesOf = [rowKinds]int{update: maxBases, spawn: 1, recall: 2}
 
-func (l *Learner) sample(table int, s *situation, row []int32) {
+// sample shows the learner a row, which took that many bits.
+func (l *Learner) sample(table int, s *situation, row []int32, rowBits int) {
+	if s.count > 0 {
+		l.upset.addRow(rowBits)
+	}
 	r, bases := &l.tables[table][s.kind()], basesOf[s.kind()]
 	size := (1 + bases) * len(row)
 	if l.training || size == 0 || size > maxSampleValues {

@@ -139,7 +139,7 @@ func (w *packetWriter) writeRow(e *tracked, spent int) {
 	before := c.BitCount()
 	w.table.codeRow(c, w.model, s, row, w.viewer)
 	if w.learner != nil {
-		w.learner.sample(w.table.index, s, row)
+		w.learner.sample(w.table.index, s, row, c.BitCount()-before)
 	}
 	s.previous, s.previousBirth = row, e.id.Birth
 
