@@ -43,13 +43,13 @@ func TestRealMatchesBeatTheirOwnCodecs(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			coded, err := encode(trace, 3) // fails unless it is lossless
+			coded, err := encode(trace, settings{lag: 3}) // fails unless it is lossless
 			if err != nil {
 				t.Fatal(err)
 			}
 			ours := coded.bytesPerSnapshot()
-			if t.Logf("%.1f bytes against %.1f: %.2f times smaller", ours, own, own/ours); own < 1.5*ours {
-				t.Error("want at least 1.5 times smaller")
+			if t.Logf("%.1f bytes against %.1f: %.2f times smaller", ours, own, own/ours); own < 1.8*ours {
+				t.Error("want at least 1.8 times smaller")
 			}
 		})
 	}

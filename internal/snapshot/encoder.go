@@ -13,6 +13,8 @@ type Encoder struct {
 	viewer  ident.Player
 	tracker tracker
 
+	keepsakes keepsakes
+
 	// turns is the entities that this snapshot has yet to speak for. The urgent ones come first.
 	turns                             []*tracked
 	urgent                            int
@@ -26,6 +28,7 @@ type Encoder struct {
 	// costs is the bits that a row has lately taken, by table: with a base, and without.
 	costs   [][2]int
 	attempt []byte
+	account *Account
 
 	model      *Model
 	modelSlot  uint8
@@ -73,6 +76,7 @@ func (e *Encoder) Delivery() (sent, arrived int64) { return e.tracker.throughSta
 // Acknowledge takes the ack of the client's newest packet. An older ack must not follow it.
 func (e *Encoder) Acknowledge(a *Ack) {
 	e.tracker.acknowledge(a)
+	e.keepsakes.acknowledge(a)
 	if e.offered != nil && a.modelSlot != e.modelSlot {
 		e.model, e.modelSlot, e.offered, e.switchedAt = e.offered, a.modelSlot, nil, e.lastSeq
 	}
@@ -86,6 +90,7 @@ func (e *Encoder) Offer(m *Model) bool {
 		return false
 	}
 	e.offered = m
+	e.account.addModel(m)
 	return true
 }
 
@@ -136,6 +141,8 @@ func (e *Encoder) Next(dst []byte, seq uint64, limit int, learner *Learner) []by
 		e.turns[0].restUntil = head.tick + e.history.format.historyTicks*ident.Tick(oversizeRest)/ident.Tick(historyLength)
 	}
 	e.tracker.send(e.history, seq, e.turns[:count])
+	e.keepsakes.send(seq)
+	e.account.addPacket(len(e.attempt))
 	e.turns, e.lead, e.lastSeq = e.turns[count:], false, seq
 	return append(dst, e.attempt...)
 }

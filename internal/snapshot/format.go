@@ -13,6 +13,8 @@
 //	  members  for each entity alive in the stage: changed (with its row),
 //	           unchanged, removed, hidden, or a run of unchanged or of deferred
 //	  others   a list of IDs, each with its row, or removed, or hidden
+//
+// docs/codec.md says how rows are coded and learned.
 package snapshot
 
 import (
@@ -49,7 +51,7 @@ type Format struct {
 	schema       *schema.Schema
 	tables       []tableFormat
 	groups       int
-	lanes        int // coded lanes in all tables
+	items        int // on a meter: the groups, and then the tables' own
 	historyTicks ident.Tick
 	maxTick      ident.Tick
 	blank        *Model
@@ -62,7 +64,7 @@ type tableFormat struct {
 	// the team's, up to team, then the private.
 	coded        []codedLane
 	public, team int
-	firstLane    int // in Model.lanes
+	firstItem    int // on a meter
 	groups       int // the first of its own
 	zeros        []int32
 }
@@ -72,13 +74,13 @@ type codedLane struct {
 	at int // in the row
 }
 
-// The first group holds the header. Then each table has these, and two for each lane.
+// The first group holds the header. Then each table has tableGroups.
 const (
 	headerGroup = 0
 
 	statusGroups = 0
 	listGroups   = 1
-	laneGroups   = 2
+	tableGroups  = 2
 )
 
 // The variants of the header's group.
@@ -106,26 +108,28 @@ const (
 	countVariant
 	countGapVariant
 	otherFateVariant
-	teamVariant
+	recallVariant
+	keepVariant
 )
 
 // NewFormat returns the format of a game's snapshots.
 func NewFormat(s *schema.Schema, tickLength time.Duration) *Format {
 	f := &Format{schema: s, groups: headerGroup + 1, historyTicks: max(minHistoryTicks, ident.Tick(historyLength/tickLength))}
 	f.maxTick = ident.Tick(clock.MaxGameTime / tickLength)
+	f.items = f.groups + tableGroups*len(s.Tables)
 	for t := range s.Tables {
-		table := tableFormat{Table: &s.Tables[t], index: t, firstLane: f.lanes, groups: f.groups}
+		table := tableFormat{Table: &s.Tables[t], index: t, firstItem: f.items, groups: f.groups}
 		table.zeros = make([]int32, len(table.Lanes))
 		table.addLanes(schema.Everyone)
 		table.public = len(table.coded)
 		table.addLanes(schema.Team)
 		table.team = len(table.coded)
 		table.addLanes(schema.OwnerOnly)
-		f.lanes += len(table.coded)
-		f.groups += laneGroups + 2*len(table.coded)
+		f.items += 1 + len(table.coded)
+		f.groups += tableGroups
 		f.tables = append(f.tables, table)
 	}
-	f.blank = &Model{odds: entropy.NewModel(f.groups), lanes: make([]laneModel, f.lanes)}
+	f.blank = f.blankModel()
 	return f
 }
 

@@ -2,15 +2,10 @@ package snapshot
 
 import (
 	"math"
-	"slices"
 	"testing"
 
-	"pgregory.net/rapid"
-
-	"github.com/tickahead/tickahead/internal/entropy"
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/state"
-	"github.com/tickahead/tickahead/internal/wire"
 )
 
 // glide moves shots along curves that a model can learn, and allocates nothing.
@@ -41,58 +36,6 @@ func TestLearningShrinksPackets(t *testing.T) {
 	}
 }
 
-func TestLanesThatFollowOthersCostLittle(t *testing.T) {
-	float := func(v float32) int32 { return int32(math.Float32bits(v)) }
-	size := func(follow func(row []int32, v int32)) int {
-		s := newSession(t, testSchema, 1)
-		s.learner = NewLearner(s.format)
-		s.run(100, func(f *state.Frame, tick ident.Tick) {
-			f.Tables[shots].Reset()
-			for i := range 30 {
-				row, v := make([]int32, 4), s.random.Int32N(1<<16)-1<<15
-				row[0] = float(float32(v) / 8)
-				follow(row, v)
-				f.Tables[shots].Append(entityID(shots, ident.Tick(i/15)*tick, i), row)
-			}
-		})
-		return len(s.sent[0])
-	}
-	alone := size(func([]int32, int32) {})
-	if got := size(func(row []int32, _ int32) { row[1] = row[0] }); got > alone+8 {
-		t.Errorf("a copy of a lane takes a packet from %d bytes to %d", alone, got)
-	}
-	// Only the 15 new entities pay for it, with under three bytes each.
-	if got := size(func(row []int32, v int32) { row[2] = -3 * v }); got > alone+15*3 {
-		t.Errorf("a multiple of a lane takes a packet from %d bytes to %d", alone, got)
-	}
-}
-
-func TestModelCannotPointBeforeTheFirstLane(t *testing.T) {
-	f := NewFormat(testSchema, testTickLength)
-	for _, m := range []laneModel{{birth: likeTwin, twin: 1}, {lead: lead{back: 1, motion: hold, weight: -maxWeight}}} {
-		for at, valid := range []bool{false, true} {
-			lanes, w := make([]laneModel, f.lanes), wire.NewWriter(nil)
-			lanes[f.tables[shots].firstLane+at] = m
-			f.writeLanes(&w, lanes)
-			entropy.NewCounts(f.groups).WriteModel(&w, func(int) int64 { return 1 }, MaxModelBytes)
-			if got, err := f.readModel(w.Bytes()); (err == nil) != valid || valid && !slices.Equal(got.lanes, lanes) {
-				t.Errorf("%+v in lane %d: %v", m, at, err)
-			}
-		}
-	}
-}
-
-func TestAmountsMatchTheirFloats(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		v := rapid.Float32Range(-2e9, 2e9).Draw(t, "v")
-		amount := amountOf(int32(math.Float32bits(v)))
-		back := math.Float32frombits(uint32(floatOf(amount)))
-		if amount != int64(float64(v)*(1<<amountShift)) || back != float32(amount)/(1<<amountShift) {
-			t.Fatalf("%v is the amount %d, and back %v", v, amount, back)
-		}
-	})
-}
-
 func TestMalformedModelIsNeverUsed(t *testing.T) {
 	s := newGlidingSession(t)
 	s.models.delay = 1000
@@ -111,6 +54,18 @@ func TestMalformedModelIsNeverUsed(t *testing.T) {
 	s.run(10, glide)
 	if s.wantAgreement(); s.encoder.model != s.learner.Model() {
 		t.Error("the encoder did not catch up with the latest model")
+	}
+}
+
+func TestLostModelLeavesTheLastInUse(t *testing.T) {
+	s, world := newSession(t, testSchema, 1), newChurn(1, 4)
+	s.learner, s.down, s.up = NewLearner(s.format), path{loss: 0.2, delay: 1, jitter: 3}, path{loss: 0.2, delay: 1}
+	s.run(2*firstTraining, world.step)
+	first := s.learner.Model()
+	s.models.loss = 1
+	s.run(firstTraining*trainingGrowth*2, world.step)
+	if s.heal(); s.encoder.model != first || s.encoder.offered == nil {
+		t.Error("the encoder left the model that the client has")
 	}
 }
 
@@ -151,6 +106,31 @@ func TestTrainingRunsBesideTheTick(t *testing.T) {
 	}
 }
 
+func TestLearnerStartsAfreshOnceWhenThePlayChanges(t *testing.T) {
+	playing := false
+	l := newLawful(t, law{lanes: twoInts, step: func(b *body) {
+		if b.row[0]++; playing {
+			b.row[1] += b.noise(100)
+		}
+	}})
+	l.play(1100) // the next model is due at 4,096
+	playing = true
+	stale := l.lastLaneBits(100)
+	l.play(2 * spellLength)
+	if got := l.lastLaneBits(100); got > 9 || got > stale-5 {
+		t.Errorf("a row takes %.1f bits, and took %.1f under the old model", got, stale)
+	}
+	// A pause is no news, nor is play after it.
+	l.play(1000)
+	installs := l.installs
+	for _, playing = range []bool{false, true} {
+		l.play(2 * spellLength)
+	}
+	if l.installs != installs {
+		t.Errorf("%d more models after a pause", l.installs-installs)
+	}
+}
+
 func TestTrainingKeepsItsPaceForYears(t *testing.T) {
 	l := NewLearner(NewFormat(testSchema, testTickLength))
 	l.snapshots = math.MaxInt32 - maxTrainingGap
@@ -166,19 +146,4 @@ func TestTrainingKeepsItsPaceForYears(t *testing.T) {
 	if jobs != 3 {
 		t.Errorf("%d jobs in three gaps", jobs)
 	}
-}
-
-func TestGridHoldsExactlyItsMultiples(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		g := grid(rapid.IntRange(1, int(maxGrid)).Draw(t, "grid"))
-		counts := rapid.Int32Range(1-1<<24, 1<<24-1).Draw(t, "counts")
-		v := int32(math.Float32bits(float32(math.Ldexp(float64(counts), 1-int(g)))))
-		if got, exact := g.truncate(v); got != counts || !exact || g.float(counts) != v {
-			t.Fatalf("%#x is %d steps (exact: %t), and back %#x", v, got, exact, g.float(counts))
-		}
-		other := rapid.Int32().Draw(t, "any float")
-		if counts, exact := g.truncate(other); exact && g.float(counts) != other {
-			t.Fatalf("%#x came back as %#x", other, g.float(counts))
-		}
-	})
 }

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tickahead/tickahead/internal/entropy"
@@ -19,15 +20,15 @@ type packetWriter struct {
 	table       *tableHistory
 	list        *trackedTable
 	situation   situation
-	stretch     stretch
+	stretch     memberRun
 	afterChange bool
 	// counted is the bits that have gone into the running costs. Those that name
 	// a row, or pass over others on the way to it, are part of its cost.
 	counted int
 }
 
-// stretch is members in a row that are all unchanged, or all deferred.
-type stretch struct {
+// memberRun is members in a row that are all unchanged, or all deferred.
+type memberRun struct {
 	fate        fate
 	from, count int
 }
@@ -38,6 +39,8 @@ func (e *Encoder) write(dst []byte, seq uint64, head header, learner *Learner) [
 	if learner != nil {
 		c.SetTally(learner.counts)
 	}
+	e.keepsakes.begin()
+	c.SetMeter(e.account.blankMeter())
 	c.Raw(uint32(e.modelSlot), 1)
 	head.codeStage(c, seq)
 	head.codeRest(c, seq, e.tracker.stageTick)
@@ -92,7 +95,7 @@ func (w *packetWriter) extend(f fate, from, count int) {
 		w.endStretch()
 	}
 	if w.stretch.count == 0 {
-		w.stretch = stretch{f, from, 0}
+		w.stretch = memberRun{f, from, 0}
 	}
 	w.stretch.count += count
 }
@@ -174,12 +177,11 @@ func (w *packetWriter) writeRow(e *tracked) {
 		return
 	}
 	s.id = e.id
-	// Rows are learned from samples instead, so that each predictor can be tried.
-	tally := c.SetTally(nil)
+	w.keepsakes.write(c, w.table.tableFormat, s, row, w.tracker.oldestUnresolved(math.MaxUint64))
+	before := c.BitCount()
 	w.table.codeRow(c, w.model, s, row, w.viewer)
-	c.SetTally(tally)
 	if w.learner != nil {
-		w.learner.sample(w.table.index, s, row)
+		w.learner.sample(w.table.index, s, row, c.BitCount()-before)
 	}
 	s.previous, s.previousBirth = row, e.id.Birth
 
