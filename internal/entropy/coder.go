@@ -22,6 +22,9 @@ type Coder struct {
 	tally *Counts
 	nodes *nodeCounts // of the context in use, if tally is set
 
+	tape      []Step
+	recording bool
+
 	meter  []int64
 	item   int
 	billed int64
@@ -164,7 +167,9 @@ func (c *Coder) Raw(v uint32, n uint) uint32 {
 		part = min(c.low/c.span, most)
 		c.low -= part * c.span
 	} else {
-		c.raise(part * c.span)
+		if c.raise(part * c.span); c.recording && n > 0 {
+			c.tape = append(c.tape, Step{uint32(part), 1, uint8(n)})
+		}
 	}
 	c.refill()
 	return uint32(part)
@@ -174,7 +179,9 @@ func (c *Coder) Raw(v uint32, n uint) uint32 {
 func (c *Coder) Put(odds Odds, symbol int) {
 	unit, to, from := c.span>>oddsBits, odds[symbol+1], odds[symbol]
 	c.span = unit * uint64(to-from)
-	c.raise(unit * uint64(from))
+	if c.raise(unit * uint64(from)); c.recording {
+		c.tape = append(c.tape, Step{uint32(from), to - from, oddsBits})
+	}
 	c.refill()
 }
 

@@ -40,6 +40,9 @@ type Member struct {
 	completeSince ident.Tick
 	hasMail       bool // it is in the mailroom's queue
 
+	// ack waits for the next snapshot, which has to bring the same entities into the cache.
+	ack             snapshot.Ack
+	hasAck          bool
 	receipt         protocol.Receipt // for the next snapshot
 	reported        protocol.ClientReport
 	nextReport      clock.Instant
@@ -114,7 +117,7 @@ func (m *Member) Receive(now clock.Instant, play *conn.Play) protocol.Drop {
 	}
 	if play.Newest {
 		if m.reported = report; hasAck {
-			m.encoder.Acknowledge(&room.ack)
+			m.ack, room.ack, m.hasAck = room.ack, m.ack, true
 		}
 	}
 	sent, arrived := m.encoder.Delivery()

@@ -19,6 +19,10 @@ const (
 // sendSnapshot sends what the rate allows. While the encoder waits for acks it
 // sends a packet with no snapshot, which lets the client say what it has missed.
 func (m *Member) sendSnapshot(now clock.Instant, learner *snapshot.Learner) {
+	if m.encoder.Warm(); m.hasAck {
+		m.encoder.Acknowledge(&m.ack)
+		m.hasAck = false
+	}
 	if model := m.room.learner.Model(); m.encoder.Offer(model) {
 		m.send(protocol.Model(model.Bytes()))
 	}

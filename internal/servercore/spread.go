@@ -3,6 +3,8 @@ package servercore
 import (
 	"sync/atomic"
 
+	"github.com/tickahead/tickahead/internal/snapshot"
+
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/conn"
 )
@@ -27,10 +29,17 @@ const (
 	runsPerWorker = 8
 )
 
+// desk is what one worker has to itself.
+type desk struct {
+	outbox conn.Outbox
+	shared snapshot.Shared
+	_      [64]byte // apart from the next one's cache line
+}
+
 // crew sends the snapshots that are due, on as many cores as pay.
 type crew struct {
-	outboxes []conn.Outbox // by worker
-	work     func(worker int)
+	desks []desk // by worker
+	work  func(worker int)
 
 	now     clock.Instant
 	watched *Member // whom the learner is shown
@@ -45,20 +54,20 @@ func (r *Room) sendDue(now clock.Instant, watched *Member) {
 	}
 	c.now, c.watched = now, watched
 	workers := min(r.tools.Cores, len(r.due), rows/rowsPerWorker+1)
+	if c.work == nil {
+		c.work, c.desks = r.work, make([]desk, max(1, r.tools.Cores))
+	}
 	if workers <= 1 {
 		for _, m := range r.due {
-			r.sendTo(m)
+			r.sendTo(m, &c.desks[0])
 		}
 		return
-	}
-	if c.work == nil {
-		c.work, c.outboxes = r.work, make([]conn.Outbox, r.tools.Cores)
 	}
 	c.run = len(r.due)/(workers*runsPerWorker) + 1
 	c.next.Store(0)
 	r.tools.Spread(workers, c.work)
-	for i := range c.outboxes {
-		c.outboxes[i].MoveTo(watched.conn.Outbox())
+	for i := range workers {
+		c.desks[i].outbox.MoveTo(watched.conn.Outbox())
 	}
 }
 
@@ -71,15 +80,18 @@ func (r *Room) work(worker int) {
 		}
 		for _, m := range r.due[first:min(first+c.run, len(r.due))] {
 			shared := m.conn.Outbox()
-			m.conn.SetOutbox(&c.outboxes[worker])
-			r.sendTo(m)
+			m.conn.SetOutbox(&c.desks[worker].outbox)
+			r.sendTo(m, &c.desks[worker])
 			m.conn.SetOutbox(shared)
 		}
 	}
 }
 
-// sendTo changes nothing but the member, and the learner if it is the watched one.
-func (r *Room) sendTo(m *Member) {
+// sendTo changes nothing but the member, the desk, and the learner if it is the watched one.
+func (r *Room) sendTo(m *Member, d *desk) {
+	if m.encoder.Share(nil); len(r.due) > 2 {
+		m.encoder.Share(&d.shared)
+	}
 	if m == r.crew.watched {
 		m.sendSnapshot(r.crew.now, r.learner)
 	} else {

@@ -14,6 +14,7 @@ type Encoder struct {
 	tracker tracker
 
 	keepsakes keepsakes
+	shared    *Shared
 
 	// turns is the entities that this snapshot has yet to speak for. The urgent ones come first.
 	turns                             []*tracked
@@ -23,6 +24,7 @@ type Encoder struct {
 
 	turnsBuf, restBuf []*tracked
 	queue             []turn
+	warmed            int64 // keeps the loads of Warm from being optimised away
 	ownEye            [1]schema.Point
 
 	// costs is the bits that a row has lately taken, by table: with a base, and without.

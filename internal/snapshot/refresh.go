@@ -95,3 +95,13 @@ func (k *tracker) newTracked(id ident.ID) *tracked {
 	*e = tracked{id: id}
 	return e
 }
+
+// Warm brings the entities that have news into the cache. In a busy room they
+// have left it since the last tick, and these loads overlap where later ones could not.
+func (e *Encoder) Warm() {
+	var sum int64
+	for _, entity := range e.restBuf[:min(len(e.restBuf), 512)] {
+		sum += int64(entity.id.Birth) + int64(entity.acked[2].tick) + int64(entity.now)
+	}
+	e.warmed = sum
+}

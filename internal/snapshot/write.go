@@ -39,7 +39,9 @@ func (e *Encoder) write(dst []byte, seq uint64, head header, learner *Learner) [
 	if learner != nil {
 		c.SetTally(learner.counts)
 	}
-	e.keepsakes.begin()
+	if e.keepsakes.begin(); e.shared != nil {
+		e.shared.begin(head.tick)
+	}
 	c.SetMeter(e.account.blankMeter())
 	c.Raw(uint32(e.modelSlot), 1)
 	head.codeStage(c, seq)
@@ -179,7 +181,11 @@ func (w *packetWriter) writeRow(e *tracked) {
 	s.id = e.id
 	w.keepsakes.write(c, w.table.tableFormat, s, row, w.tracker.oldestUnresolved(math.MaxUint64))
 	before := c.BitCount()
-	w.table.codeRow(c, w.model, s, row, w.viewer)
+	if w.shared != nil && w.account == nil && s.count > 0 && !e.own && w.head.tick-s.ticks[0] <= w.history.format.historyTicks {
+		w.writeShared(e, row)
+	} else {
+		w.table.codeRow(c, w.model, s, row, w.viewer)
+	}
 	if w.learner != nil {
 		w.learner.sample(w.table.index, s, row, c.BitCount()-before)
 	}
