@@ -18,8 +18,11 @@ type peak struct {
 
 // add takes a sample, and sets value to what one in oneIn exceed; oneIn is at least 100.
 func (p *peak) add(sample time.Duration, oneIn int) {
+	dropped := p.samples[p.count%peakSamples]
 	p.samples[p.count%peakSamples] = sample
-	p.count++
+	if p.count++; p.count > peakSamples && (max(sample, dropped) < p.value || sample == dropped) {
+		return
+	}
 	samples := p.samples[:min(p.count, peakSamples)]
 	// The very worst is never used: a single stall would count for many seconds.
 	rank := max(1, len(samples)/oneIn)

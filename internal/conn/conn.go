@@ -29,10 +29,11 @@ type Conn struct {
 	pacer     *pacer // nil on a client
 	sentBytes uint32
 
-	own    *channel.Channel
-	mail   *channel.Channel // nil until OpenMail
-	ending *protocol.Ending // the peer's
-	proof  pathProof
+	own                     *channel.Channel
+	mail                    *channel.Channel // nil until OpenMail
+	ending                  *protocol.Ending // the peer's
+	proof                   pathProof
+	ownStirred, mailStirred bool
 
 	riding  bool
 	peerGap time.Duration
@@ -65,6 +66,7 @@ func (c *Conn) Receive(now clock.Instant, from Path, packet []byte) (Play, proto
 	c.meter.count(now, &c.meter.received, len(packet)+from.headerBytes())
 	c.sizer.Received(len(packet))
 	if lane == secure.Control {
+		c.ownStirred, c.mailStirred = true, true
 		return Play{Control: true}, c.receiveControl(now, from, body)
 	}
 	return c.receivePlay(now, number, body)

@@ -38,7 +38,7 @@ func (c *Conn) SendBytes(data []byte) error {
 	if len(data) > channel.MaxUnreliable {
 		data = bytes.Clone(data)
 	}
-	if !c.own.Send(0, channel.NewClass(channel.Ordered, 0), 0, data) {
+	if c.ownStirred = true; !c.own.Send(0, channel.NewClass(channel.Ordered, 0), 0, data) {
 		return tickahead.ErrQueueFull
 	}
 	return nil
@@ -51,14 +51,14 @@ func (c *Conn) NextBytes() (data []byte, ok bool) {
 }
 
 // Delivered reports whether the protocol's messages have all been acknowledged.
-func (c *Conn) Delivered() bool { return c.own.Idle() }
+func (c *Conn) Delivered() bool { return !c.ownStirred || c.own.Idle() }
 
 // MailDelivered reports the same of the game's.
 func (c *Conn) MailDelivered() bool { return c.mail == nil || c.mail.Idle() }
 
 // SendMail sends one of the game's messages, at once if there is room. It keeps data.
 func (c *Conn) SendMail(now clock.Instant, kind *step.Kind, tag int, data []byte) error {
-	if !c.mail.Send(now, channel.NewClass(channel.Mode(kind.Delivery), int(tickahead.High)-kind.Priority), tag, data) {
+	if c.mailStirred = true; !c.mail.Send(now, channel.NewClass(channel.Mode(kind.Delivery), int(tickahead.High)-kind.Priority), tag, data) {
 		return tickahead.ErrQueueFull
 	}
 	c.Flush(now)
@@ -70,6 +70,7 @@ func (c *Conn) HasMail() bool { return c.mail != nil && c.mail.Waiting() }
 
 // TakeMail returns the next of the game's messages, for the caller to keep.
 func (c *Conn) TakeMail() (tag int, data []byte, ok bool) {
+	c.mailStirred = true // it may owe credit
 	if tag, data, ok = c.mail.Next(); len(data) <= channel.MaxUnreliable {
 		data = bytes.Clone(data)
 	}

@@ -92,7 +92,7 @@ func (c *Conn) MaySend() bool { return c.pacer == nil || c.pacer.budget.Open() }
 func (c *Conn) fill(now clock.Instant) {
 	if c.pacer != nil {
 		// What is merely on its way is no backlog.
-		backlog := float64(c.own.Queued()) > c.pacer.budget.Rate()*(c.Ping().Mean()+c.peerGap+time.Second/4).Seconds()
+		backlog := c.ownStirred && float64(c.own.Queued()) > c.pacer.budget.Rate()*(c.Ping().Mean()+c.peerGap+time.Second/4).Seconds()
 		c.pacer.budget.Fill(now, c.pacer.link.Rate(), backlog)
 	}
 }
@@ -119,9 +119,10 @@ var (
 // nextFrame appends the channel's next packet that is due and can be paid for.
 // One with only an ack always can, as far as the cap allows.
 func (c *Conn) nextFrame(dst []byte, now clock.Instant, ch *channel.Channel, sources []source) (_ []byte, from pace.Account, due bool) {
-	if !c.MaySend() {
+	if !*c.stirred(ch) || !c.MaySend() {
 		return dst, 0, false
 	}
+	defer func() { *c.stirred(ch) = due || !ch.Idle() }()
 	path := c.channelPath(ch)
 	for _, s := range sources {
 		if path.Ration = s.ration; !c.has(s.account) {
@@ -137,6 +138,15 @@ func (c *Conn) nextFrame(dst []byte, now clock.Instant, ch *channel.Channel, sou
 	path.Ration = channel.NoData
 	frame, due := ch.AppendPacket(dst, now, path)
 	return frame, sources[1].account, due
+}
+
+// stirred says whether a channel may have anything to send. Most have nothing on
+// most ticks, and asking them would bring them into the cache.
+func (c *Conn) stirred(ch *channel.Channel) *bool {
+	if ch == c.own {
+		return &c.ownStirred
+	}
+	return &c.mailStirred
 }
 
 func (c *Conn) channelPath(ch *channel.Channel) channel.Path {

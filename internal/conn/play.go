@@ -95,7 +95,8 @@ func (c *Conn) receivePlay(now clock.Instant, number uint64, body []byte) (Play,
 		c.sizer.Confirmed(int(r.Uint(receiptOrder, protocol.MaxPacket)))
 		rider = r.CutTail(int(r.Uint(riderOrder, maxRider)))
 	}
-	if play.Control = len(rider) > 0; r.Failed() || play.Control && c.own.Receive(now, rider, c.channelPath(c.own)) != nil {
+	play.Control = len(rider) > 0
+	if c.ownStirred = c.ownStirred || play.Control; r.Failed() || play.Control && c.own.Receive(now, rider, c.channelPath(c.own)) != nil {
 		return Play{}, protocol.Malformed
 	}
 	return play, protocol.Taken

@@ -10,7 +10,7 @@ import (
 )
 
 func TestSpreadingATickOverCoresChangesNoPacket(t *testing.T) {
-	const players = 72
+	const players = 128
 	play := func(cores int) (received [players][]byte, spreads int) {
 		r := newRig(t)
 		r.tools.Cores, r.tools.Spread = cores, func(count int, work func(int)) {

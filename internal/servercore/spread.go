@@ -2,6 +2,7 @@ package servercore
 
 import (
 	"sync/atomic"
+	"time"
 
 	"github.com/tickahead/tickahead/internal/snapshot"
 
@@ -22,9 +23,10 @@ type Tools struct {
 }
 
 const (
-	// A worker is worth waking for about a millisecond of work: this many rows,
-	// where a member's packet counts for packetRows.
-	rowsPerWorker, packetRows = 4000, 12
+	// Spreading costs CPU, in wake-ups and cold caches, so each worker is given a
+	// row for every rowTime of the tick before another is woken. That is about a
+	// fifth of the tick. A member's packet counts for packetRows.
+	rowTime, packetRows = 2 * time.Microsecond, 12
 	// Workers take members in runs, which keeps them off each other's cache lines.
 	runsPerWorker = 8
 )
@@ -53,7 +55,7 @@ func (r *Room) sendDue(now clock.Instant, watched *Member) {
 		rows += packetRows + m.encoder.Load()
 	}
 	c.now, c.watched = now, watched
-	workers := min(r.tools.Cores, len(r.due), rows/rowsPerWorker+1)
+	workers := min(r.tools.Cores, len(r.due), rows/int(r.game.TickLength/rowTime)+1)
 	if c.work == nil {
 		c.work, c.desks = r.work, make([]desk, max(1, r.tools.Cores))
 	}

@@ -34,7 +34,7 @@ func (d *Decoder) Entities() (count int) {
 	for t := range d.tables {
 		table := &d.tables[t]
 		for i := range table.entities {
-			if table.Kind == schema.Entities && !table.versions[table.entities[i].newest].gone {
+			if table.Kind == schema.Entities && !table.entities[i].gone {
 				count++
 			}
 		}
@@ -51,19 +51,26 @@ func (d *Decoder) Export(dst *Confirmed, reach ident.Tick) {
 	dst.Tick, dst.LeadTick, dst.FreshSince = d.tick, d.leadTick, d.tick
 	for t := range d.tables {
 		table, rows, knownAt := &d.tables[t], &dst.Frame.Tables[t], dst.KnownAt[t][:0]
-		rows.Reset()
+		alive := d.alive[:0]
 		for i := range table.entities {
 			e := &table.entities[i]
-			if table.versions[e.newest].gone {
+			if e.gone {
 				continue
 			}
-			rows.Append(e.id, table.row(e.newest))
+			alive = append(alive, int32(i))
 			knownAt = append(knownAt, e.knownAt)
 			if e.fresh && e.knownAt >= d.tick-reach {
 				dst.FreshSince = min(dst.FreshSince, e.knownAt)
 			}
 			e.fresh = false
 		}
-		dst.KnownAt[t] = knownAt
+		// In a loop of their own, the loads of rows that have left the cache overlap.
+		rows.Resize(len(alive))
+		for i, at := range alive {
+			e := &table.entities[at]
+			rows.IDs[i] = e.id
+			copy(rows.Row(i), table.row(e.newest))
+		}
+		dst.KnownAt[t], d.alive = knownAt, alive
 	}
 }

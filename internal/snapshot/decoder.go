@@ -34,6 +34,7 @@ type Decoder struct {
 	count         uint64
 	newestOrdinal uint64 // of the packet with the highest number
 	heard         uint64
+	settled       uint64 // each packet up to here has been decoded, or is too old to be
 	named         uint64 // the latest stage that the server has built on
 	floor         uint64 // the earliest stage that an acceptable packet can name
 	floorOrdinal  uint64 // the packets up to here have raised the floor
@@ -47,6 +48,7 @@ type Decoder struct {
 
 	reader packetReader
 	seqs   []uint64
+	alive  []int32
 	ack    Ack
 }
 
@@ -75,7 +77,7 @@ func NewDecoder(f *Format, viewer ident.Player) *Decoder {
 
 // Install takes the next model that the server has sent. It keeps data.
 func (d *Decoder) Install(data []byte) error {
-	m, err := d.format.readModel(data)
+	m, err := d.format.loadModel(data)
 	if err == nil {
 		d.modelSlot ^= 1
 		d.models[d.modelSlot] = m
@@ -101,7 +103,7 @@ func (d *Decoder) ordinalOf(seq uint64) uint64 {
 // Decode reads and stores packet number seq. An old packet adds bases, and
 // never replaces newer state.
 func (d *Decoder) Decode(seq uint64, data []byte) (Packet, error) {
-	if seq == 0 || seq+reorderWindow <= d.heard || d.ordinalOf(seq) != 0 {
+	if seq <= d.settled || d.ordinalOf(seq) != 0 {
 		return Packet{}, ErrStale
 	}
 	r := &d.reader
@@ -123,10 +125,15 @@ func (d *Decoder) Decode(seq uint64, data []byte) (Packet, error) {
 }
 
 // hear notes the newest packet received. Stages rise with packet numbers, so a
-// packet that is too old to accept now shows a stage that none can go below.
+// packet that is settled shows a stage that none to come can go below.
 func (d *Decoder) hear(seq uint64) {
-	d.heard = max(d.heard, seq)
-	for d.floorOrdinal < d.count && d.logged(d.floorOrdinal+1).seq+reorderWindow <= d.heard {
+	if d.heard = max(d.heard, seq); d.heard > reorderWindow {
+		d.settled = max(d.settled, d.heard-reorderWindow)
+	}
+	for d.settled < d.heard && d.ordinalOf(d.settled+1) != 0 {
+		d.settled++
+	}
+	for d.floorOrdinal < d.count && d.logged(d.floorOrdinal+1).seq <= d.settled {
 		d.floorOrdinal++
 		d.floor = max(d.floor, d.logged(d.floorOrdinal).stage)
 	}

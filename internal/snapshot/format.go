@@ -32,8 +32,9 @@ const (
 	// minHistoryTicks keeps bases usable at very low tick rates.
 	minHistoryTicks = 8
 	// reorderWindow is how many packets may overtake one before it counts as
-	// lost: a quarter of a second at four packets a tick and 60 Hz.
-	reorderWindow = 64
+	// lost: half a second at 60 Hz, and an eighth at four packets a tick. Both
+	// ends keep that much more state after each loss.
+	reorderWindow = 32
 	// maxUnresolved is how many packets may await an ack. Beyond that the
 	// encoder sends nothing until it hears from the client.
 	maxUnresolved = 256

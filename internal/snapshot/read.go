@@ -77,6 +77,7 @@ func (r *packetReader) readHeader(seq uint64) bool {
 
 func (r *packetReader) readMembers() bool {
 	t, s := r.table, &r.situation
+	t.warm()
 	var f fate
 	run, afterChange := 0, false
 	for i := range t.entities {
@@ -202,6 +203,6 @@ func (r *packetReader) commit(v version) {
 		t.add(e, v, r.values[record.values:], d.floor)
 	}
 	for t := range d.tables {
-		d.tables[t].tidy(d.floor, d.heard)
+		d.tables[t].tidy(d.floor, d.settled)
 	}
 }

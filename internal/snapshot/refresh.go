@@ -48,9 +48,9 @@ func (k *tracker) refreshTable(list *trackedTable, t *tableHistory, visible stat
 		e.now, e.own = current.seenBy(scope), current.owner == scope.Player
 		e.dirty = !e.sent.alive() || e.sent.row != e.now || !t.holds(e.now, e.sent.tick) || e.acked[0].seq < e.sameSince
 		if e.dirty || e.own {
-			list.active, next = append(list.active, int32(len(next))), append(next, entry{e, 0})
+			list.active, next = append(list.active, int32(len(next))), append(next, entry{tracked: e})
 		} else {
-			next = append(next, entry{e, t.stamps[at]})
+			next = append(next, entry{tracked: e, idleStamp: t.stamps[at]})
 		}
 	}
 	for _, e := range old {
@@ -75,7 +75,7 @@ func (k *tracker) appendGone(list *trackedTable, next []entry, e *tracked) []ent
 		return next
 	}
 	list.active = append(list.active, int32(len(next)))
-	return append(next, entry{e, 0})
+	return append(next, entry{tracked: e})
 }
 
 // wants reports whether a snapshot should speak for an active entity.

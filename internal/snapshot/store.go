@@ -12,6 +12,7 @@ type tableStore struct {
 	versions []version
 	values   []int32 // a row for each version
 	free     []versionIndex
+	warmed   int32 // keeps the loads of warm from being optimised away
 }
 
 type versionIndex int32
@@ -22,6 +23,7 @@ type stored struct {
 	id      ident.ID
 	newest  versionIndex
 	knownAt ident.Tick
+	gone    bool // as its newest version says
 	fresh   bool // spoken for since the last export
 	// untilPrune counts the versions to add before the list is walked again,
 	// which keeps the cost of pruning constant for each.
@@ -52,6 +54,22 @@ func (t *tableStore) row(at versionIndex) []int32 {
 	return t.values[int(at)*width:][:width]
 }
 
+// warm brings a small table into the cache. A sweep is many times faster than the walks from version to version.
+func (t *tableStore) warm() {
+	const small, line = 1024, 16 // versions; values in a cache line
+	if len(t.versions) > small || len(t.values) > small*line {
+		return
+	}
+	var sum int32
+	for i := 0; i < len(t.versions); i += 2 {
+		sum += int32(t.versions[i].older)
+	}
+	for i := 0; i < len(t.values); i += line {
+		sum += t.values[i]
+	}
+	t.warmed = sum
+}
+
 // newestIn returns the first version, from at on, that belongs to the stage.
 func (t *tableStore) newestIn(stage uint64, at versionIndex) versionIndex {
 	for at != noVersion && t.versions[at].ordinal > stage {
@@ -76,7 +94,9 @@ func (t *tableStore) add(e *stored, v version, values []int32, floor uint64) {
 		link = &t.versions[*link].older
 	}
 	v.older, *link = *link, at
-	t.versions[at] = v
+	if t.versions[at] = v; e.newest == at {
+		e.gone = v.gone
+	}
 	e.spokenFor(v.tick)
 	e.length++
 	if e.untilPrune--; e.untilPrune < 0 {
@@ -103,7 +123,7 @@ func (t *tableStore) prune(e *stored, floor uint64) {
 
 // tidy merges in the new entities, and forgets those that are gone in every
 // stage that can still be named, and that no acceptable packet can bring back.
-func (t *tableStore) tidy(floor, heard uint64) {
+func (t *tableStore) tidy(floor, settled uint64) {
 	arrivals, next := t.arrivals, t.spare[:0]
 	for _, e := range t.entities {
 		for ; len(arrivals) > 0 && arrivals[0].id.Less(e.id); arrivals = arrivals[1:] {
@@ -113,7 +133,7 @@ func (t *tableStore) tidy(floor, heard uint64) {
 		if v.ordinal <= floor && e.length > maxBases {
 			t.prune(&e, floor) // it has come to rest, so add will not
 		}
-		if !v.gone || v.ordinal > floor || v.seq+reorderWindow > heard {
+		if !v.gone || v.ordinal > floor || v.seq > settled {
 			next = append(next, e)
 			continue
 		}

@@ -40,6 +40,8 @@ type trackedTable struct {
 type entry struct {
 	*tracked
 	idleStamp uint64 // its stamp in history, or 0 if it is not idle
+	// restingSince is the tick of its newest base, once that is sure to stay so, and otherwise 0.
+	restingSince ident.Tick
 }
 
 // tracked is one entity as one client knows it.

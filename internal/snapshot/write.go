@@ -103,43 +103,47 @@ func (w *packetWriter) extend(f fate, from, count int) {
 }
 
 func (w *packetWriter) endStretch() {
-	s := &w.stretch
-	for ; s.count > 0; s.from++ {
-		e := w.list.entries[s.from].tracked
-		if !e.member() {
+	for s, b := &w.stretch, &w.situation.bases; s.count > 0; s.from++ {
+		// A status depends only on the age of the newest base, unless that is the stage's.
+		switch e := &w.list.entries[s.from]; {
+		case e.restingSince != 0 && e.restingSince < w.tracker.stageTick:
+			b.ticks[0] = e.restingSince
+		case !e.member():
 			continue
+		default:
+			if w.findBases(e.tracked); e.idleStamp != 0 && e.sent.seq < w.tracker.oldestUnresolved(math.MaxUint64) {
+				e.restingSince = b.ticks[0]
+			}
 		}
 		f, run := s.fate, s.count
 		if f == unchangedRun && run < minUnchangedRun {
 			f, run = unchanged, 1
 		}
-		w.writeStatus(e, f, run)
+		w.writeStatus(f, run)
 		s.count -= run
 	}
 }
 
-// writeStatus reports whether history still holds the entity's newest base.
-func (w *packetWriter) writeStatus(e *tracked, f fate, run int) (held bool) {
-	held = w.findBases(e)
+func (w *packetWriter) writeStatus(f fate, run int) {
 	w.table.codeStatus(&w.coder, &w.situation.bases, w.tracker.stageTick, w.afterChange, f, run)
 	w.afterChange = f == changed
-	return held
 }
 
 func (w *packetWriter) writeChange(e *tracked) {
-	if e.now == noSlot {
-		w.writeStatus(e, removed, 1)
+	if w.findBases(e); e.now == noSlot {
+		w.writeStatus(removed, 1)
 		return
 	}
-	held := w.writeStatus(e, changed, 1)
-	if w.head.tick-e.acked[0].tick > w.history.format.historyTicks && w.table.codeFlag(&w.coder, fromZeroVariant, !held) {
+	w.writeStatus(changed, 1)
+	if base := &e.acked[0]; w.head.tick-base.tick > w.history.format.historyTicks &&
+		w.table.codeFlag(&w.coder, fromZeroVariant, !w.table.holds(base.row, base.tick)) {
 		w.situation.count = 0
 	}
 	w.writeRow(e)
 }
 
-// findBases sets the situation's bases, and reports whether history still holds the newest.
-func (w *packetWriter) findBases(e *tracked) (held bool) {
+// findBases sets the situation's bases.
+func (w *packetWriter) findBases(e *tracked) {
 	b := &w.situation.bases
 	b.count = 0
 	for i := range e.acked {
@@ -149,7 +153,6 @@ func (w *packetWriter) findBases(e *tracked) (held bool) {
 		}
 		b.add(base.tick, w.table.row(base.row))
 	}
-	return w.table.holds(e.acked[0].row, e.acked[0].tick)
 }
 
 func (w *packetWriter) writeOthers() {

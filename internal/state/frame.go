@@ -23,14 +23,28 @@ type Rows struct {
 
 // NewFrame returns a world with no entities, and zeros in its fixed tables.
 func NewFrame(s *schema.Schema) *Frame {
-	f := &Frame{Tables: make([]Rows, len(s.Tables))}
+	// Small tables start side by side, so that a frame that has left the cache is quick to fetch.
+	room := func(table *schema.Table) int {
+		if table.Fixed() {
+			return table.Capacity
+		}
+		return min(32, table.Capacity, 512/max(1, len(table.Lanes)))
+	}
+	var idCount, valueCount int
+	for t := range s.Tables {
+		count := room(&s.Tables[t])
+		idCount, valueCount = idCount+count, valueCount+count*len(s.Tables[t].Lanes)
+	}
+	f, ids, values := &Frame{Tables: make([]Rows, len(s.Tables))}, make([]ident.ID, idCount), make([]int32, valueCount)
 	for t := range s.Tables {
 		table, rows := &s.Tables[t], &f.Tables[t]
-		rows.Width = len(table.Lanes)
+		count, width := room(table), len(table.Lanes)
+		*rows = Rows{width, ids[:0:count], values[: 0 : count*width]}
+		ids, values = ids[count:], values[count*width:]
 		if table.Fixed() {
-			rows.Values = make([]int32, table.Capacity*rows.Width)
-			for i := range table.Capacity {
-				rows.IDs = append(rows.IDs, schema.FixedID(t, i))
+			rows.Resize(count)
+			for i := range count {
+				rows.IDs[i] = schema.FixedID(t, i)
 			}
 		}
 	}
@@ -63,10 +77,14 @@ func (r *Rows) Append(id ident.ID, row []int32) {
 // Seek returns the first index, from at on, whose ID is not before id, and
 // whether it is id. It suits a walk through two tables in step.
 func (r *Rows) Seek(at int, id ident.ID) (int, bool) {
-	for at < len(r.IDs) && r.IDs[at].Less(id) {
+	ids := r.IDs
+	if at+1 < len(ids) && ids[at+1] == id {
+		return at + 1, true
+	}
+	for at < len(ids) && ids[at].Less(id) {
 		at++
 	}
-	return at, at < len(r.IDs) && r.IDs[at] == id
+	return at, at < len(ids) && ids[at] == id
 }
 
 // CopyFrom makes r equal to src.

@@ -52,11 +52,19 @@ func (l layer) reset() {
 // gone that share of the way from one row to another.
 func (l layer) add(table *schema.Table, id ident.ID, row, from, to []int32, share float64) {
 	l.Append(id, row)
+	*l.values = appendBlends(*l.values, table, from, to, share)
+}
+
+func appendBlends(dst []float64, table *schema.Table, from, to []int32, share float64) []float64 {
 	for i := range table.Blends {
 		blend := &table.Blends[i]
 		v := blend.Value(from)
-		*l.values = append(*l.values, v+float64(blend.Between(v, blend.Value(to))*share))
+		if blend.Wide || from[blend.Lane] != to[blend.Lane] {
+			v += float64(blend.Between(v, blend.Value(to)) * share)
+		}
+		dst = append(dst, v)
 	}
+	return dst
 }
 
 func (l layer) addFrom(src layer, i, blends int) {
@@ -115,19 +123,17 @@ func (c *Composer) between(dst layer, t int, at Time, ahead bool) {
 	if ahead {
 		shown, other, share = other, shown, 1-share
 	}
-	if dst.reset(); len(table.Blends) == 0 {
-		dst.CopyFrom(shown)
-		return
-	}
-	next, found := 0, false
-	for i, id := range shown.IDs {
+	dst.CopyFrom(shown)
+	values, next, found := (*dst.values)[:0], 0, false
+	for i := 0; i < len(shown.IDs) && len(table.Blends) > 0; i++ {
 		row := shown.Row(i)
-		if next, found = other.Seek(next, id); found && table.Continuous(row, other.Row(next)) {
-			dst.add(table, id, row, row, other.Row(next), share)
+		if next, found = other.Seek(next, shown.IDs[i]); found && table.Continuous(row, other.Row(next)) {
+			values = appendBlends(values, table, row, other.Row(next), share)
 		} else {
-			dst.add(table, id, row, row, row, 0)
+			values = appendBlends(values, table, row, row, 0)
 		}
 	}
+	*dst.values = values
 }
 
 // merge takes viewer's entities from own, and the rest from others. One that is
