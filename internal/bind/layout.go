@@ -26,8 +26,9 @@ type layout struct {
 // part says where in the world one table of the schema lives.
 type part struct {
 	// ops cover one entity, or all the rows of a fixed table at once.
-	ops, lossy []op
-	blends     []blend
+	// lossy is those that may change a value, and rounded those that may even if it is in range.
+	ops, lossy, rounded []op
+	blends              []blend
 
 	// Of a table of entities:
 	tableType   reflect.Type
@@ -51,6 +52,9 @@ func newLayout(world, input reflect.Type, uses tickahead.Uses) (*layout, error) 
 	}
 	for i := range l.parts {
 		l.parts[i].lossy = lossyOps(l.parts[i].ops)
+		l.parts[i].rounded = slices.DeleteFunc(slices.Clone(l.parts[i].lossy), func(o op) bool {
+			return o.kind == opInteger && o.step == 1 || o.kind == opBitsFloat
+		})
 		if table := &l.schema.Tables[i]; len(l.parts[i].blends) > 0 {
 			table.Blends, table.Lanes = describeBlends(l.parts[i].blends), append(table.Lanes, schema.Lane{Bits: 32})
 		}

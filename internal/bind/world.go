@@ -159,6 +159,7 @@ func (w *World) save(out *state.Frame) (faults Faults) {
 	cut[0], cut[1] = schema.Split(int64(w.lastCut))
 	faults.DroppedEvents = w.context.DroppedEvents
 	parts := w.game.layout.parts
+	var exact [maxTables]bool // nothing was clamped
 	for t := schema.CutTable + 1; t < len(parts); t++ {
 		rows, jumps := &out.Tables[t], len(parts[t].blends) > 0
 		if w.stores[t] == nil {
@@ -170,18 +171,25 @@ func (w *World) save(out *state.Frame) (faults Faults) {
 		entries, refused := w.stores[t].Sweep()
 		faults.FullTables += refused
 		rows.Resize(len(entries))
+		exact[t] = true
 		for i := range entries {
 			row := rows.Row(i)
 			rows.IDs[i] = entries[i].ID
-			faults.Values += read(parts[t].ops, entries[i].Row, row)
+			if bad := read(parts[t].ops, entries[i].Row, row); bad > 0 {
+				faults.Values, exact[t] = faults.Values+bad, false
+			}
 			if jumps {
 				row[len(row)-1] = entries[i].Jump
 			}
 		}
 	}
 	for t := range parts {
-		if len(parts[t].lossy) > 0 {
-			w.writeTable(t, parts[t].lossy, &out.Tables[t])
+		ops := parts[t].lossy
+		if exact[t] {
+			ops = parts[t].rounded
+		}
+		if len(ops) > 0 {
+			w.writeTable(t, ops, &out.Tables[t])
 		}
 	}
 	return faults
