@@ -28,8 +28,11 @@ var parts = []part{
 	{"codec", "The codec on real matches", codecPart},
 	{"server", "The server beside a bare socket", serverPart},
 	{"colyseus", "Beside Colyseus", colyseusPart},
+	{"growth", "Growth", growthPart},
+	{"sight", "Sight", sightPart},
 	{"client", "The client", clientPart},
 	{"bots", "Bots", botsPart},
+	{"simulator", "The simulator", simulatorPart},
 }
 
 // maxPlayers keeps the arena small enough for the 16-bit positions of the Colyseus room.

@@ -1,10 +1,13 @@
 package main
 
 import (
-	"bytes"
-	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/tickahead/tickahead/demo/arena"
+	"github.com/tickahead/tickahead/netsim"
 )
 
 // codecRun is the arguments of one run of the command in ./codec.
@@ -33,6 +36,11 @@ func codecPart(s *suite) error {
 	s.print("Means for each snapshot, lossless, from a cold start and with the models counted. " +
 		"zlib is Purple Martians' method: fixed slots, subtracted bytewise from the base, then `compress/zlib`.")
 	s.print("%s", ownCodecSources)
+	overhead, err := packetOverhead()
+	if err != nil {
+		return err
+	}
+	s.print("A whole packet adds the %s bytes that a simulated connection does: 28 of IP and UDP, and its own header, acks, reports and tag.", figure(overhead, 1))
 	for _, setting := range []struct {
 		title string
 		codecRun
@@ -42,30 +50,27 @@ func codecPart(s *suite) error {
 		{"Acknowledged 3 snapshots later, with 5% loss that only Tickahead suffers:", codecRun{base: 3, loss: 0.05}},
 	} {
 		s.print("%s", setting.title)
-		if setting.loss > 0 && !hasFlag(codec, "loss") {
-			return skipped("the codec command has no `--loss`")
-		}
 		results := make([]codecResult, len(traces))
 		for i, trace := range traces {
 			if results[i], err = s.runCodec(codec, codecRun{trace, setting.base, setting.loss}); err != nil {
 				return err
 			}
 		}
-		s.print("%s", codecTable(traces, results, setting.base))
+		s.print("%s", codecTable(traces, results, setting.base, overhead))
 	}
 	return nil
 }
 
-func codecTable(traces []traceFile, results []codecResult, base int) *table {
-	t := newTable("Trace", "Bytes", "The game's own", "Times smaller", "zlib's bytes", "Encoding µs", "zlib's µs", "Time over zlib's")
+func codecTable(traces []traceFile, results []codecResult, base int, overhead float64) *table {
+	t := newTable("Trace", "Bytes", "The game's own", "Times smaller", "Whole packet", "zlib's bytes", "Encoding µs", "zlib's µs", "Time over zlib's")
 	var gains, times []float64
 	for i, r := range results {
 		own := ownCodec(traces[i].name, base)
 		gains, times = append(gains, own/r.Bytes), append(times, r.EncodeNs/r.ZlibNs)
-		t.add(traces[i].name, figure(r.Bytes, 1), figure(own, 1), figure(gains[i], 2),
+		t.add(traces[i].name, figure(r.Bytes, 1), figure(own, 1), figure(gains[i], 2), figure(r.Bytes+overhead, 1),
 			figure(r.ZlibBytes, 1), figure(r.EncodeNs/1000, 1), figure(r.ZlibNs/1000, 1), figure(times[i], 3))
 	}
-	t.add("Geometric mean", "", "", figure(geometricMean(gains), 2), "", "", "", figure(geometricMean(times), 3))
+	t.add("Geometric mean", "", "", figure(geometricMean(gains), 2), "", "", "", "", figure(geometricMean(times), 3))
 	return t
 }
 
@@ -87,7 +92,13 @@ func (s *suite) runCodec(program string, run codecRun) (result codecResult, err 
 	return result, err
 }
 
-func hasFlag(program, name string) bool {
-	usage, _ := exec.Command(program, "--help").CombinedOutput() // a program that cannot run has no flags
-	return bytes.Contains(usage, []byte("  -"+name+" "))
+// packetOverhead returns the bytes that a real connection adds to a snapshot, IP and UDP included.
+func packetOverhead() (float64, error) {
+	still := arena.Rules
+	still.Bot = nil
+	report, err := netsim.Run(still, netsim.Match{Duration: 40 * time.Second, Link: netsim.Link{RTT: 50 * time.Millisecond}, CountBits: true})
+	if err != nil {
+		return 0, err
+	}
+	return report.Bits[slices.IndexFunc(report.Bits, func(b netsim.Bits) bool { return b.Part == netsim.ConnectionBits })].PerPacket / 8, nil
 }

@@ -53,7 +53,29 @@ func (c *console) simReport(report netsim.Report, asJSON bool) error {
 	if divergence := report.Divergence(); divergence != "" {
 		verdict = "These clients did not converge:\n" + divergence
 	}
-	return c.table(rows, warmUpNote(report.Clients[0].Client)+summary(&report.Server)+verdict)
+	err := c.table(rows, warmUpNote(report.Clients[0].Client)+summary(&report.Server)+verdict)
+	if err != nil || report.Bits == nil {
+		return err
+	}
+	return c.table(bitsRows(report.Bits), "")
+}
+
+func bitsRows(parts []netsim.Bits) []string {
+	var total float64
+	for _, b := range parts {
+		total += b.PerPacket
+	}
+	rows := []string{"", "part\tbits a packet\tshare\t"}
+	for _, b := range parts {
+		var advice string
+		if b.Unstepped {
+			advice = "it has no step; give it one"
+		} else if b.SavedByDoubling >= 0.05 {
+			advice = fmt.Sprintf("twice the step would save about %.1f", b.SavedByDoubling)
+		}
+		rows = append(rows, fmt.Sprintf("%s\t%.2f\t%.1f%%\t%s", b.Part, b.PerPacket, 100*b.PerPacket/total, advice))
+	}
+	return append(rows, fmt.Sprintf("all\t%.2f\t100%%\t", total))
 }
 
 func (c *console) json(report any) error {

@@ -23,6 +23,7 @@ type simFlags struct {
 	Match    matchFlags     `embed:""`
 	Player   playerFlags    `embed:""`
 	kong.Plugins
+	Bits bool `help:"Also show the bits that each field takes, and which step would save some."`
 	JSON bool `name:"json" help:"Print the report as JSON."`
 }
 
@@ -53,7 +54,7 @@ func (p Program[W, I]) simulate(ctx context.Context, flags *simFlags, out *conso
 		game.Bot = nil
 	}
 	match := netsim.Match{Players: flags.Players, Seed: flags.Seed, Server: flags.Match.config(), Client: flags.Player.config(flags.Timeout)}
-	match.Server.Timeout = flags.Timeout
+	match.Server.Timeout, match.CountBits = flags.Timeout, flags.Bits
 	if match.Link, err = flags.Link.link(); err != nil {
 		return err
 	}

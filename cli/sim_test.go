@@ -109,3 +109,7 @@ func TestInterruptedSimStillReports(t *testing.T) {
 	c.interrupt()
 	c.exits(1, "interrupted").report(1)
 }
+
+func TestSimShowsBitsByField(t *testing.T) {
+	start(t, shortSim+"--bits").exits(0).prints(`^part +bits a packet +share`, `^World\.Walkers\.X +\d+\.\d\d +\d+\.\d%`, `^all +\d+`)
+}

@@ -17,8 +17,6 @@ import (
 	"github.com/tickahead/tickahead/stats"
 )
 
-const ipv4HeaderBytes = 28
-
 func TestLonePlayerOnABadLinkIsNeverCorrected(t *testing.T) {
 	for seed := range uint64(10) {
 		link := Link{RTT: 150 * ms, Jitter: 20 * ms, Loss: 0.1}

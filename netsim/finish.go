@@ -21,6 +21,9 @@ const (
 
 func (n *network) finish() Report {
 	report := Report{Clients: make([]Client, len(n.nodes)), Server: *n.gate.Report(clock.Instant(n.now)).Server}
+	if n.account != nil {
+		report.Bits = n.bits()
+	}
 	for i, node := range n.nodes {
 		if node.predictor == nil {
 			node.session.End(node.clock.read(n.now), protocol.Ending{End: stats.Timeout, Text: "it had not joined by the end of play"})

@@ -33,6 +33,8 @@ type Match struct {
 	// Server's Addr and Logger are not used, and its handlers run at once. Its
 	// MaxPlayers defaults to at least Players.
 	Server server.Config
+	// CountBits fills in [Report.Bits].
+	CountBits bool
 }
 
 // Seat sets up one simulated player.
@@ -66,6 +68,8 @@ func (s *Seat) check() error {
 type Report struct {
 	Clients []Client     `json:"clients"`
 	Server  stats.Server `json:"server"`
+	// Bits says where the bytes sent down went, the largest part first, if [Match.CountBits] is set.
+	Bits []Bits `json:"bits,omitempty"`
 }
 
 // Client is one player's measures as play ends, each from the end that knows it

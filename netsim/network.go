@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/tickahead/tickahead/internal/snapshot"
+
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/clock"
@@ -15,6 +17,8 @@ import (
 	"github.com/tickahead/tickahead/internal/servercore"
 	"github.com/tickahead/tickahead/internal/step"
 )
+
+const ipv4HeaderBytes = 28
 
 // network is the server, the clients and the packets between them, with the
 // game's types erased. The server's clock is the simulation's.
@@ -27,6 +31,9 @@ type network struct {
 	stalledUntil time.Duration
 	nodes        []*node
 	byAddress    map[netip.AddrPort]*node
+
+	account   *snapshot.Account // nil unless bits are counted
+	bytesDown int64
 
 	events   eventHeap
 	spare    []*event
@@ -68,6 +75,9 @@ func newNetwork(game *bind.Game, match Match) (*network, error) {
 		Random: n.random,
 		Tools:  servercore.Tools{Run: func(job func()) { job() }},
 	})
+	if err == nil && match.CountBits {
+		n.account = n.room().CountBits()
+	}
 	return n, err
 }
 
@@ -134,6 +144,7 @@ func (n *network) flushServer() {
 func (n *network) sendOutgoing() {
 	for _, packet := range n.gate.Outgoing() {
 		if node := n.byAddress[packet.To.Remote]; node != nil {
+			n.bytesDown += int64(len(packet.Payload) + ipv4HeaderBytes)
 			n.send(node, Down, packet.Payload)
 		}
 	}

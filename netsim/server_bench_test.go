@@ -33,7 +33,7 @@ type arrival struct {
 }
 
 // The joins and the first models are over by warmTape.
-const warmTape, tapeLength = 6 * time.Second, 9 * time.Second
+const warmTape, tapeLength = 5 * time.Second, 7 * time.Second
 
 // recordTape gives the players round trips from 20 to 120 ms, and 1% loss.
 func recordTape[W, I any](b testing.TB, game tickahead.Game[W, I], players int) *tape {
@@ -88,12 +88,13 @@ func liveBytes() float64 {
 	return float64(m.HeapAlloc)
 }
 
-// measure reports the server's cost for each player and tick, and all of its memory for each player.
+// measure reports the server's cost for each player and tick, the memory that goes when a player does, and the rest.
 func (t *tape) measure(b *testing.B) {
-	var memory float64
+	var memory, shared float64
 	var sent int
+	b.StopTimer()
+	b.ResetTimer()
 	for range b.N {
-		b.StopTimer()
 		before := liveBytes()
 		g := t.newServer()
 		t.play(g, 0, warmTape)
@@ -104,11 +105,15 @@ func (t *tape) measure(b *testing.B) {
 		if report := g.Report(clock.Instant(tapeLength)); len(report.Clients) != t.players || len(report.Server.DroppedPackets) > 1 {
 			b.Fatalf("the server has not followed the tape: %d clients, and drops of %v", len(report.Clients), report.Server.DroppedPackets)
 		}
+		g.Close(clock.Instant(tapeLength))
+		shared = liveBytes() - before
+		runtime.KeepAlive(g)
 	}
 	playerTicks := float64(t.players) * (tapeLength - warmTape).Seconds() * 60
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/playerTicks, "ns/player-tick")
 	b.ReportMetric(float64(sent)/playerTicks, "B/player-tick")
-	b.ReportMetric(memory/1024/float64(t.players), "KiB/player")
+	b.ReportMetric((memory-shared)/1024/float64(t.players), "KiB/player")
+	b.ReportMetric(shared/(1<<20), "shared-MiB")
 	b.ReportMetric(t.entities, "entities")
 }
 

@@ -13,6 +13,7 @@ type Missile struct {
 	Point   `net:"pos"`
 	Heading float32 `net:"angle=1,step=1/1024,min=0,max=1023/1024"`
 	Life    uint16
+	Target  tickahead.ID `net:"server"`
 }
 
 // Explosion is something that has been hit.
@@ -40,6 +41,7 @@ const (
 	missileSpeed    = 330
 	missileTurnRate = 0.4 // turns a second
 	missileLife     = 3 * time.Second
+	missileRethink  = 500 * time.Millisecond
 	missileReload   = 4 * time.Second
 	missileDamage   = 2
 )
@@ -72,7 +74,10 @@ func (s *Ship) fireLaser(w *World, t *tick, id tickahead.ID) {
 func stepMissiles(w *World, t *tick) {
 	seconds := float32(t.Seconds())
 	for id, m := range w.Missiles.All() {
-		targetID, target := w.nearestShip(m.Point, m.Owner)
+		target := w.Ships.Get(m.Target)
+		if target == nil || target.Health == 0 || int(m.Life)%t.Ticks(missileRethink) == 0 {
+			m.Target, target = w.nearestShip(m.Point, m.Owner)
+		}
 		if target != nil {
 			turn := float32(missileTurnRate * seconds)
 			m.Heading = wrap(m.Heading + min(max(turnBetween(m.Heading, m.headingTo(target.Point)), -turn), turn))
@@ -84,7 +89,7 @@ func stepMissiles(w *World, t *tick) {
 			Explosions.Emit(t, Explosion{At: m.Point}, id)
 			w.Missiles.Remove(id)
 		case target != nil && next.squaredDistance(target.Point) < shipRadius*shipRadius:
-			target.damage(w, t, targetID, missileDamage, m.Owner)
+			target.damage(w, t, m.Target, missileDamage, m.Owner)
 			w.Missiles.Remove(id)
 		default:
 			m.Point = next

@@ -206,7 +206,7 @@ func (l *layout) addChunks(p *plan, element []schema.Lane, path string) error {
 		// The length takes the place of a first element, in a lane that is sent.
 		o.lane = max(0, slices.IndexFunc(element, func(lane schema.Lane) bool { return lane.Audience == schema.Everyone }))
 		o.first = len(element)
-		lanes[o.lane] = schema.Lane{Bits: 32, Audience: lanes[o.lane].Audience}
+		lanes[o.lane] = schema.Lane{Bits: 32, Audience: lanes[o.lane].Audience, Field: lanes[o.lane].Field}
 		total += len(element) - 1
 	}
 	l.fixedLanes += total

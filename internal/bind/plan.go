@@ -115,6 +115,7 @@ func (c *planner) eachField(t reflect.Type, path string, visit func(f reflect.St
 			return blame(path, fmt.Errorf("a game can declare at most %d fields", maxFields))
 		}
 		*c.fields = append(*c.fields, schema.Field{Path: path, Form: form(f.Type, own)})
+		own.field = uint16(len(*c.fields))
 		if err := visit(f, path, own); err != nil {
 			return blame(path, err)
 		}
@@ -212,7 +213,7 @@ func (c *planner) reference(p *plan, t reflect.Type, offset uintptr, all tags) e
 		}
 		return nil
 	}
-	flags := tags{names: slices.DeleteFunc(slices.Clone(all.names), func(name string) bool { return slices.Contains(blendTags, name) })}
+	flags := tags{field: all.field, names: slices.DeleteFunc(slices.Clone(all.names), func(name string) bool { return slices.Contains(blendTags, name) })}
 	if err := p.addNumber(t, offset, flags); err != nil {
 		return err
 	}
@@ -289,6 +290,11 @@ func (p *plan) addNumber(t reflect.Type, offset uintptr, all tags) (err error) {
 		o.number, err = newInteger(t, all)
 	}
 	lane := all.lane()
+	if o.kind == opGridFloat {
+		lane.Precision = schema.Stepped
+	} else if o.kind == opBitsFloat {
+		lane.Precision = schema.Unstepped
+	}
 	switch {
 	case err != nil:
 		return err

@@ -21,6 +21,7 @@ type tags struct {
 	period           *big.Rat // of an angle
 	predict          schema.Predict
 	length, priority int
+	field            uint16 // as in schema.Lane
 }
 
 // Where each tag may stand.
@@ -140,7 +141,7 @@ func (t *tags) check(allowed []string, place string) error {
 
 // lane returns a lane with the tags' flags, and no range yet.
 func (t *tags) lane() schema.Lane {
-	lane := schema.Lane{Press: t.has("press"), Hold: t.has("hold")}
+	lane := schema.Lane{Press: t.has("press"), Hold: t.has("hold"), Field: t.field}
 	switch {
 	case t.has("server"):
 		lane.Audience = schema.ServerOnly

@@ -72,6 +72,13 @@ func (c *Coder) Bill(item int) {
 	}
 }
 
+// Count adds a whole bit to an item of the meter, if there is one, whatever is being billed.
+func (c *Coder) Count(item int) {
+	if c.meter != nil {
+		c.meter[item] += Bit
+	}
+}
+
 func (c *Coder) settle(next int) {
 	written := int64((len(c.buf)-c.at)*8+64)*Bit - Log2(c.span)
 	c.meter[c.item] += written - c.billed

@@ -243,19 +243,23 @@ func (v *Viewer) Saw(id ident.ID, tick ident.Tick) bool {
 	if t >= len(w.tables) || w.tables[t].Kind != schema.Entities {
 		return false
 	}
-	ids, visible := w.tables[t].ids, v.Scope.Tables[t]
-	found := false
-	if visible.All {
-		_, found = slices.BinarySearchFunc(ids, id, ident.ID.Compare)
-	} else {
-		_, found = slices.BinarySearchFunc(visible.Rows, id, func(row int32, id ident.ID) int { return ids[row].Compare(id) })
-	}
-	if at, lately := v.lost[id]; found || lately && at >= tick {
+	table, row := w.find(id)
+	if visible := v.Scope.Tables[t]; table != nil && visible.All {
+		return true
+	} else if _, found := slices.BinarySearch(visible.Rows, int32(row)); table != nil && found {
 		return true
 	}
-	if id.Owner != v.Scope.Player {
-		return false
+	at, lately := v.lost[id]
+	return lately && at >= tick || table == nil && id.Owner == v.Scope.Player
+}
+
+// Neighbourhood returns a number that is close for viewers who see much the same.
+func (v *Viewer) Neighbourhood() (place uint32) {
+	if g := &v.world.grid; len(v.Scope.Eyes) > 0 && g.built {
+		x, y := cell(v.Scope.Eyes[0][g.across[0]], g.scale), cell(v.Scope.Eyes[0][g.across[1]], g.scale)
+		for bit := range 16 {
+			place |= uint32(x>>bit&1|y>>bit&1<<1) << (2 * bit)
+		}
 	}
-	table, _ := w.find(id)
-	return table == nil
+	return place
 }

@@ -119,7 +119,20 @@ type Lane struct {
 	Audience Audience
 	Press    bool
 	Hold     bool
+	// Field is its place in Schema.Fields, from 1, and Precision that field's. Both are only for reports.
+	Field     uint16
+	Precision Precision
 }
+
+// Precision says whether a number is a float, and has a step.
+type Precision uint8
+
+// The precisions.
+const (
+	Whole Precision = iota
+	Stepped
+	Unstepped
+)
 
 // Release zeroes the presses in an input row.
 func Release(row []int32, lanes []Lane) {

@@ -24,14 +24,15 @@ import (
 // report. Down: the server's report, then the receipt and, from the next whole
 // byte on, the snapshot.
 type Member struct {
-	room    *Room
-	conn    *conn.Conn
-	name    string
-	seat    *timeline.Seat
-	encoder *snapshot.Encoder
-	joined  ident.Tick
-	viewer  *interest.Viewer // nil in a game without Sight
-	scope   *state.Scope
+	room          *Room
+	conn          *conn.Conn
+	name          string
+	seat          *timeline.Seat
+	encoder       *snapshot.Encoder
+	joined        ident.Tick
+	viewer        *interest.Viewer // nil in a game without Sight
+	neighbourhood uint32
+	scope         *state.Scope
 
 	forcedOffset *time.Duration
 	asked        protocol.Rates

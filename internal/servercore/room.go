@@ -49,6 +49,8 @@ type Room struct {
 	nextTick clock.Instant
 	skipped  int64
 
+	format  *snapshot.Format
+	account *snapshot.Account // or nil
 	history *snapshot.History
 	learner *snapshot.Learner
 	watched int // counts the snapshots that the learner has been shown
@@ -59,7 +61,7 @@ type Room struct {
 	mailroom    *mailroom
 	badMessages atomic.Int64
 
-	members    []*Member // in order of joining
+	members    []*Member
 	lastPlayer ident.Player
 	leavers    queue.Of[stats.Client]
 
@@ -91,7 +93,7 @@ func New(now clock.Instant, game *bind.Game, config Config, random io.Reader, to
 	format := snapshot.NewFormat(game.Schema, game.TickLength)
 	r := &Room{
 		game: game, fields: game.Schema.Digest(), config: config, tools: tools, phases: phases{stopwatch: tools.Stopwatch}, nextTick: now.Add(game.TickLength),
-		history: snapshot.NewHistory(format), learner: snapshot.NewLearner(format),
+		format: format, history: snapshot.NewHistory(format), learner: snapshot.NewLearner(format),
 	}
 	if game.HasSight {
 		r.interest = interest.NewWorld(game.Schema, ident.Tick(clock.Ticks(config.RewindWindow, game.TickLength)+1))
@@ -120,6 +122,7 @@ func (r *Room) Join(now clock.Instant, c *conn.Conn, join protocol.Join) (*Membe
 	}
 	r.members = append(r.members, m)
 	m.openEyes()
+	m.encoder.SetAccount(r.account)
 	c.Joined(now)
 	c.OpenMail(r.game.LargestMessage())
 	m.send(protocol.Welcome{Player: r.lastPlayer, ServerName: r.config.Name, TickLength: r.game.TickLength, Seed: r.config.Seed})
@@ -153,6 +156,8 @@ func (r *Room) refusal(join protocol.Join) (refusal protocol.Refusal) {
 func (r *Room) Leave(now clock.Instant, m *Member, end stats.End) stats.Client {
 	r.timeline.Leave(m.seat)
 	r.members = slices.DeleteFunc(r.members, func(other *Member) bool { return other == m })
+	clear(r.due[:cap(r.due)]) // or it would keep the member's memory
+	r.crew.watched = nil
 	last := m.Stats(now)
 	last.End, m.last = end, &last
 	if r.leavers.Push(last); r.leavers.Len() > maxLeavers {
@@ -252,6 +257,13 @@ func (r *Room) dueAt(tick ident.Tick) clock.Instant {
 
 // World returns the last tick stepped, and its world, which is valid until the next Advance.
 func (r *Room) World() (ident.Tick, *state.Frame) { return r.timeline.Now(), r.timeline.Frame() }
+
+// CountBits returns an account of all that is sent to those who join from now
+// on. It is for a room that does not spread its ticks.
+func (r *Room) CountBits() *snapshot.Account {
+	r.account = snapshot.NewAccount(r.format)
+	return r.account
+}
 
 // Freeze stops the world for good, while snapshots go on.
 func (r *Room) Freeze() { r.timeline.Freeze() }

@@ -1,12 +1,17 @@
 package servercore
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/interest"
 	"github.com/tickahead/tickahead/internal/state"
 	"github.com/tickahead/tickahead/internal/step"
 )
+
+const sortTicks = 32
 
 // look runs the game's Sight on a new tick. It does so on every tick, whatever
 // the snapshot rate, since events go to whoever saw their entities.
@@ -18,6 +23,13 @@ func (r *Room) look(world *bind.World) {
 	for _, m := range r.members {
 		world.Look(m.seat.Player, &r.sight)
 		m.viewer.Look(&r.sight)
+	}
+	// Neighbours are served one after another, and so find their entities in the cache.
+	if r.timeline.Now()%sortTicks == 0 {
+		for _, m := range r.members {
+			m.neighbourhood = m.viewer.Neighbourhood()
+		}
+		slices.SortStableFunc(r.members, func(a, b *Member) int { return cmp.Compare(a.neighbourhood, b.neighbourhood) })
 	}
 }
 

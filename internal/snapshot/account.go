@@ -25,11 +25,13 @@ type Spending struct {
 type TableSpending struct {
 	// Statuses say which of the entities that the client has have changed.
 	Statuses float64
-	// Lists name new entities, and hold runs of statuses and kinds of removal.
+	// Lists name new entities, and hold runs of statuses and removals.
 	Lists float64
 	// Quiet says of each row whether any lane that seldom changes has.
 	Quiet float64
 	Lanes []float64 // as in the schema
+	// Misses counts each lane's residuals. They are not bits.
+	Misses []float64
 }
 
 // NewAccount returns an empty account.
@@ -41,8 +43,10 @@ func NewAccount(f *Format) *Account {
 // nil. It changes no byte.
 func (e *Encoder) SetAccount(a *Account) { e.account = a }
 
-func (t *tableFormat) quietItem() int     { return t.firstItem }
-func (t *tableFormat) laneItem(i int) int { return t.firstItem + 1 + i }
+func (t *tableFormat) quietItem() int { return t.firstItem }
+
+// laneItem is followed by the count of the lane's misses.
+func (t *tableFormat) laneItem(i int) int { return t.firstItem + 1 + 2*i }
 
 func (a *Account) blankMeter() []int64 {
 	if a == nil {
@@ -82,10 +86,11 @@ func (a *Account) Spending() Spending {
 		t := &a.format.tables[i]
 		table := TableSpending{
 			Statuses: take(t.groups + statusGroups), Lists: take(t.groups + listGroups), Quiet: take(t.quietItem()),
-			Lanes: make([]float64, len(t.Lanes)),
+			Lanes: make([]float64, len(t.Lanes)), Misses: make([]float64, len(t.Lanes)),
 		}
 		for i, lane := range t.coded {
 			table.Lanes[lane.at] = take(t.laneItem(i))
+			table.Misses[lane.at] = float64(a.total[t.laneItem(i)+1] / entropy.Bit)
 		}
 		s.Tables = append(s.Tables, table)
 	}

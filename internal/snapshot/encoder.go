@@ -24,7 +24,7 @@ type Encoder struct {
 
 	turnsBuf, restBuf []*tracked
 	queue             []turn
-	warmed            int64 // keeps the loads of Warm from being optimised away
+	warmed            uint64
 	ownEye            [1]schema.Point
 
 	// costs is the bits that a row has lately taken, by table: with a base, and without.
@@ -122,6 +122,9 @@ func (e *Encoder) Pending() bool {
 func (e *Encoder) Next(dst []byte, seq uint64, limit int, learner *Learner) []byte {
 	head := header{tick: e.history.tick, stage: e.tracker.stage, late: e.tracker.late, lead: e.lead}
 	count := e.fit(limit)
+	if e.shared != nil {
+		e.warmRows(e.turns[:count])
+	}
 	size := e.try(seq, head, count, learner)
 	for size > limit && count > 1 {
 		count = max(1, int(int64(count)*int64(limit)/int64(size)*15/16))

@@ -11,8 +11,10 @@
 //	header   the stage, the tick, and the flags lead and raw
 //	tables   for each, whether the packet touches it, and if so:
 //	  members  for each entity alive in the stage: changed (with its row),
-//	           unchanged, removed, hidden, or a run of unchanged or of deferred
-//	  others   a list of IDs, each with its row, or removed, or hidden
+//	           unchanged, removed, or a run of unchanged or of deferred
+//	  others   a list of IDs, each with its row, or removed
+//
+// An entity that leaves sight is removed, so that a client cannot tell whether it lives.
 //
 // docs/codec.md says how rows are coded and learned.
 package snapshot
@@ -97,7 +99,6 @@ const (
 const (
 	touchedVariant = iota
 	exceptionVariant
-	goneVariant
 	runVariant
 	fromZeroVariant
 	firstOtherVariant
@@ -126,7 +127,7 @@ func NewFormat(s *schema.Schema, tickLength time.Duration) *Format {
 		table.addLanes(schema.Team)
 		table.team = len(table.coded)
 		table.addLanes(schema.OwnerOnly)
-		f.items += 1 + len(table.coded)
+		f.items += 1 + 2*len(table.coded)
 		f.groups += tableGroups
 		f.tables = append(f.tables, table)
 	}
@@ -188,7 +189,6 @@ const (
 	changed fate = iota
 	unchanged
 	removed
-	hidden
 	unchangedRun
 	deferredRun
 )
@@ -196,7 +196,7 @@ const (
 // codeStatus codes the fate of a member, and the length of a run. The context
 // is how long before the stage the member was last sent, whether it was then
 // on the move, and whether the member before it changed.
-func (t *tableFormat) codeStatus(c *entropy.Coder, b *bases, stageTick ident.Tick, afterChange bool, f fate, run int) (fate, int) {
+func (t *tableFormat) codeStatus(c *entropy.Coder, b *bases, moving bool, stageTick ident.Tick, afterChange bool, f fate, run int) (fate, int) {
 	variant := 0
 	switch idle := stageTick - b.ticks[0]; {
 	case idle > 32:
@@ -207,7 +207,7 @@ func (t *tableFormat) codeStatus(c *entropy.Coder, b *bases, stageTick ident.Tic
 		variant = 3
 	case b.count < 2:
 		variant = 2
-	case b.moving():
+	case moving:
 		variant = 1
 	}
 	if variant *= 2; afterChange {
@@ -222,7 +222,7 @@ func (t *tableFormat) codeStatus(c *entropy.Coder, b *bases, stageTick ident.Tic
 	}
 	c.Use(t.groups+listGroups, exceptionVariant)
 	if !c.Flag(f == unchangedRun || f == deferredRun) {
-		return t.codeGone(c, f), 1
+		return removed, 1
 	}
 	c.Use(t.groups+listGroups, runVariant)
 	if c.Flag(f == unchangedRun) {
@@ -231,14 +231,6 @@ func (t *tableFormat) codeStatus(c *entropy.Coder, b *bases, stageTick ident.Tic
 		f = deferredRun
 	}
 	return f, int(c.Number(uint32(run-1))&(1<<30-1)) + 1
-}
-
-func (t *tableFormat) codeGone(c *entropy.Coder, f fate) fate {
-	c.Use(t.groups+listGroups, goneVariant)
-	if c.Rare(f == hidden) {
-		return hidden
-	}
-	return removed
 }
 
 func (t *tableFormat) codeFlag(c *entropy.Coder, variant int, v bool) bool {
@@ -288,7 +280,7 @@ func (t *tableFormat) codeOther(c *entropy.Coder, list *others, tick ident.Tick,
 	id.Serial = uint32(t.index)<<ident.TableShift | serial&(1<<ident.TableShift-1)
 	list.last, list.count = id, list.count+1
 	if t.codeFlag(c, otherFateVariant, f != changed) {
-		return id, t.codeGone(c, f)
+		return id, removed
 	}
 	return id, changed
 }

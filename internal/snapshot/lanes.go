@@ -23,6 +23,7 @@ func writeLanes(c *entropy.Coder, lanes []laneModel, e *evidence) {
 			c.Put(odds, int(o))
 			size := 0
 			if o >= missed {
+				c.Count(m.item + 1)
 				size = m.odds.writeResidual(c, m.sizeOdds(o, &f, e, &marks), f.turn(residual))
 			}
 			marks[m.slot] = changeMark(size)

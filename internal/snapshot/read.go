@@ -87,7 +87,7 @@ func (r *packetReader) readMembers() bool {
 		}
 		if run == 0 {
 			r.findBases(at)
-			f, run = t.codeStatus(&r.coder, &s.bases, r.stageTick, afterChange, 0, 0)
+			f, run = t.codeStatus(&r.coder, &s.bases, s.moving(), r.stageTick, afterChange, 0, 0)
 			afterChange = f == changed
 		}
 		run--

@@ -27,14 +27,15 @@ func (k *tracker) refresh(h *History, scope *state.Scope) {
 }
 
 func (k *tracker) refreshTable(list *trackedTable, t *tableHistory, visible state.Visible, scope *state.Scope) {
-	old, next := list.entries, list.spare[:0]
+	// The list is rewritten in place, until a new entry would overwrite an unread one.
+	old, next, inPlace := list.entries, list.entries[:0], true
 	list.active = list.active[:0]
-	for i := range visible.Len(len(t.entities)) {
-		at := visible.At(i)
-		if len(old) > 0 && old[0].idleStamp == t.stamps[at] {
-			next, old = append(next, old[0]), old[1:]
+	for i, count := 0, visible.Len(len(t.entities)); i < count; i++ {
+		if idle := countIdle(old, t.stamps, visible, i); idle > 0 {
+			next, old, i = append(next, old[:idle]...), old[idle:], i+idle-1
 			continue
 		}
+		at := visible.At(i)
 		current := &t.entities[at]
 		for ; len(old) > 0 && old[0].id.Less(current.id); old = old[1:] {
 			next = k.appendGone(list, next, old[0].tracked)
@@ -43,7 +44,10 @@ func (k *tracker) refreshTable(list *trackedTable, t *tableHistory, visible stat
 		if len(old) > 0 && old[0].id == current.id {
 			e, old = old[0].tracked, old[1:]
 		} else {
-			e = k.newTracked(current.id)
+			if e = k.newTracked(current.id); inPlace && len(next)+len(old) == len(list.entries) {
+				k.unread = append(k.unread[:0], old...)
+				old, inPlace = k.unread, false
+			}
 		}
 		e.now, e.own = current.seenBy(scope), current.owner == scope.Player
 		e.dirty = !e.sent.alive() || e.sent.row != e.now || !t.holds(e.now, e.sent.tick) || e.acked[0].seq < e.sameSince
@@ -56,7 +60,21 @@ func (k *tracker) refreshTable(list *trackedTable, t *tableHistory, visible stat
 	for _, e := range old {
 		next = k.appendGone(list, next, e.tracked)
 	}
-	list.entries, list.spare = next, list.entries
+	list.entries = next
+}
+
+// countIdle returns how many of the entries are the idle entities in sight from the i-th on.
+func countIdle(entries []entry, stamps []uint64, visible state.Visible, i int) (count int) {
+	if visible.All {
+		for stamps = stamps[i:]; count < min(len(entries), len(stamps)) && entries[count].idleStamp == stamps[count]; {
+			count++
+		}
+		return count
+	}
+	for rows := visible.Rows[i:]; count < min(len(entries), len(rows)) && entries[count].idleStamp == stamps[rows[count]]; {
+		count++
+	}
+	return count
 }
 
 // appendGone keeps an entity that has left the world, or sight, until the client
@@ -94,14 +112,4 @@ func (k *tracker) newTracked(id ident.ID) *tracked {
 	k.pool = k.pool[:len(k.pool)-1]
 	*e = tracked{id: id}
 	return e
-}
-
-// Warm brings the entities that have news into the cache. In a busy room they
-// have left it since the last tick, and these loads overlap where later ones could not.
-func (e *Encoder) Warm() {
-	var sum int64
-	for _, entity := range e.restBuf[:min(len(e.restBuf), 512)] {
-		sum += int64(entity.id.Birth) + int64(entity.acked[2].tick) + int64(entity.now)
-	}
-	e.warmed = sum
 }

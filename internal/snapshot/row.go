@@ -25,7 +25,7 @@ func (b *bases) add(tick ident.Tick, row []int32) {
 	b.count++
 }
 
-func (b *bases) moving() bool { return !slices.Equal(b.rows[0], b.rows[1]) }
+func (b *bases) moving() bool { return b.count > 1 && !slices.Equal(b.rows[0], b.rows[1]) }
 
 // situation is all that a row is predicted from.
 type situation struct {

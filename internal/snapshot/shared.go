@@ -1,8 +1,6 @@
 package snapshot
 
 import (
-	"math/bits"
-
 	"github.com/tickahead/tickahead/internal/entropy"
 	"github.com/tickahead/tickahead/internal/ident"
 )
@@ -12,7 +10,7 @@ import (
 // of one history may share it if they never run at the same time.
 type Shared struct {
 	tick  ident.Tick
-	index []int32 // by hash: a place in rows, from 1
+	index [2 * maxSharedRows]int32 // by hash: a place in rows, from 1
 	rows  []sharedRow
 	tape  []entropy.Step
 }
@@ -21,6 +19,7 @@ type sharedRow struct {
 	key        rowKey
 	next       int32 // with the same hash
 	start, end int32 // in tape
+	moving     bool
 }
 
 // rowKey is all that the coding of an update depends on, for a player who does not own it.
@@ -33,48 +32,76 @@ type rowKey struct {
 	ages  [maxBases]int32
 }
 
-// maxSharedRows bounds a tick's rows, at some 10 MiB. Further ones are not shared.
-const maxSharedRows = 1 << 16
+// A room serves neighbours one after another, so only the latest rows are of
+// use, and as few as fit in a core's own cache are kept.
+const maxSharedRows, maxSharedSteps = 2048, 1 << 15
 
 // Share makes the encoder use s, or none if that is nil.
 func (e *Encoder) Share(s *Shared) { e.shared = s }
 
-// begin forgets an earlier tick, and makes room for as many rows as that had.
+// begin forgets an earlier tick, or everything once it is full.
 func (s *Shared) begin(tick ident.Tick) {
-	if s.tick == tick && s.index != nil {
-		return
+	if s.tick != tick || s.full() {
+		clear(s.index[:])
+		clear(s.rows)
+		s.tick, s.rows, s.tape = tick, s.rows[:0], s.tape[:0]
 	}
-	if size := 1 << bits.Len(uint(max(2*len(s.rows), 255))); size > len(s.index) || size < len(s.index)/8 {
-		s.index = make([]int32, size)
-	}
-	clear(s.index)
-	clear(s.rows)
-	s.tick, s.rows, s.tape = tick, s.rows[:0], s.tape[:0]
 }
+
+func (s *Shared) full() bool { return len(s.rows) >= maxSharedRows || len(s.tape) >= maxSharedSteps }
 
 func (k *rowKey) hash() uint32 {
 	return (uint32(k.now) + uint32(k.table)<<24 + uint32(k.ages[0])<<18 + uint32(k.ages[1]-k.ages[0]+k.ages[2]<<3)<<13) * 0x9e3779b1
 }
 
-// writeShared codes the row of the situation, which has bases.
-func (w *packetWriter) writeShared(e *tracked, row []int32) {
-	s, c, b := w.shared, &w.coder, &w.situation.bases
-	key := rowKey{model: w.model, table: int32(w.table.index), now: e.now}
-	for i := range b.count {
-		key.bases[i], key.ages[i] = e.acked[i].row, int32(w.head.tick-b.ticks[i])
+// find returns the key of an update that may be shared, and what is known of
+// it, or nil. It sets the ticks of the situation's bases, and not their rows.
+func (w *packetWriter) find(e *tracked) (key rowKey, known *sharedRow) {
+	s, b := w.shared, &w.situation.bases
+	key, b.count = rowKey{model: w.model, table: int32(w.table.index), now: e.now}, 0
+	for i := range e.acked {
+		base := &e.acked[i]
+		if !base.alive() || !b.usable(base.tick, w.head.tick, w.history.format.historyTicks) {
+			break
+		}
+		key.bases[i], key.ages[i], b.ticks[i], b.count = base.row, int32(w.head.tick-base.tick), base.tick, i+1
 	}
-	first := &s.index[uint64(key.hash())*uint64(len(s.index))>>32]
-	for at := *first; at != 0; at = s.rows[at-1].next {
-		if known := &s.rows[at-1]; known.key == key {
-			c.Replay(s.tape[known.start:known.end])
-			return
+	for at := *s.bucket(&key); at != 0; at = known.next {
+		if known = &s.rows[at-1]; known.key == key {
+			return key, known
 		}
 	}
+	return key, nil
+}
+
+func (s *Shared) bucket(key *rowKey) *int32 {
+	return &s.index[uint64(key.hash())*uint64(len(s.index))>>32]
+}
+
+// shares reports whether an entity's update is coded alike for all who have its bases.
+func (w *packetWriter) shares(e *tracked) bool {
+	return w.shared != nil && w.account == nil && !w.head.raw && !e.own && w.head.tick-e.acked[0].tick <= w.history.format.historyTicks
+}
+
+// writeShared is writeChange for such an entity.
+func (w *packetWriter) writeShared(e *tracked) {
+	s, c := w.shared, &w.coder
+	key, known := w.find(e)
+	if known != nil && w.learner == nil {
+		w.writeStatus(changed, 1, known.moving)
+		c.Replay(s.tape[known.start:known.end])
+		w.wrote(e)
+		return
+	}
+	w.findBases(e)
+	moving := w.situation.moving()
+	w.writeStatus(changed, 1, moving)
 	start := len(s.tape)
 	c.Record(s.tape)
-	w.table.codeRow(c, w.model, &w.situation, row, w.viewer)
-	if tape := c.Recorded(); len(s.rows) < maxSharedRows && len(tape) < 16*maxSharedRows {
-		s.tape, s.rows = tape, append(s.rows, sharedRow{key, *first, int32(start), int32(len(tape))})
+	w.writeRow(e)
+	if tape := c.Recorded(); known == nil && !s.full() {
+		first := s.bucket(&key)
+		s.tape, s.rows = tape, append(s.rows, sharedRow{key, *first, int32(start), int32(len(tape)), moving})
 		*first = int32(len(s.rows))
 	}
 }

@@ -11,6 +11,7 @@ import (
 type tracker struct {
 	tables []trackedTable
 	groups []uint32 // the player's, at the last refresh
+	unread []entry  // scratch
 	pool   []*tracked
 
 	packets queue.Of[sentPacket] // from the oldest that is unresolved
@@ -27,7 +28,7 @@ type tracker struct {
 
 // trackedTable is the entities of one table that are in sight, or that the client may still hold.
 type trackedTable struct {
-	entries, spare []entry // in ID order
+	entries []entry // in ID order
 	// active lists the entries that are not idle.
 	active []int32
 	// visible and tick are those of the last refresh.

@@ -119,22 +119,26 @@ func (w *packetWriter) endStretch() {
 		if f == unchangedRun && run < minUnchangedRun {
 			f, run = unchanged, 1
 		}
-		w.writeStatus(f, run)
+		w.writeStatus(f, run, b.ticks[0] == w.tracker.stageTick && b.moving())
 		s.count -= run
 	}
 }
 
-func (w *packetWriter) writeStatus(f fate, run int) {
-	w.table.codeStatus(&w.coder, &w.situation.bases, w.tracker.stageTick, w.afterChange, f, run)
+func (w *packetWriter) writeStatus(f fate, run int, moving bool) {
+	w.table.codeStatus(&w.coder, &w.situation.bases, moving, w.tracker.stageTick, w.afterChange, f, run)
 	w.afterChange = f == changed
 }
 
 func (w *packetWriter) writeChange(e *tracked) {
-	if w.findBases(e); e.now == noSlot {
-		w.writeStatus(removed, 1)
+	if e.now != noSlot && w.shares(e) {
+		w.writeShared(e)
 		return
 	}
-	w.writeStatus(changed, 1)
+	if w.findBases(e); e.now == noSlot {
+		w.writeStatus(removed, 1, w.situation.moving())
+		return
+	}
+	w.writeStatus(changed, 1, w.situation.moving())
 	if base := &e.acked[0]; w.head.tick-base.tick > w.history.format.historyTicks &&
 		w.table.codeFlag(&w.coder, fromZeroVariant, !w.table.holds(base.row, base.tick)) {
 		w.situation.count = 0
@@ -184,16 +188,17 @@ func (w *packetWriter) writeRow(e *tracked) {
 	s.id = e.id
 	w.keepsakes.write(c, w.table.tableFormat, s, row, w.tracker.oldestUnresolved(math.MaxUint64))
 	before := c.BitCount()
-	if w.shared != nil && w.account == nil && s.count > 0 && !e.own && w.head.tick-s.ticks[0] <= w.history.format.historyTicks {
-		w.writeShared(e, row)
-	} else {
-		w.table.codeRow(c, w.model, s, row, w.viewer)
-	}
+	w.table.codeRow(c, w.model, s, row, w.viewer)
 	if w.learner != nil {
 		w.learner.sample(w.table.index, s, row, c.BitCount()-before)
 	}
-	s.previous, s.previousBirth = row, e.id.Birth
+	w.wrote(e)
+}
 
+// wrote makes a row the previous one, and adds what it took to the running costs.
+func (w *packetWriter) wrote(e *tracked) {
+	c := &w.coder
+	w.situation.previous, w.situation.previousBirth = w.table.row(e.now), e.id.Birth
 	cost := &w.costs[w.table.index][0]
 	if !e.member() {
 		cost = &w.costs[w.table.index][1]
