@@ -36,6 +36,7 @@ type Server struct {
 	piped    chan udp.Datagram
 	logger   *slog.Logger
 	jobs     sync.WaitGroup
+	gatherer gatherer
 	spreader spreader
 
 	mu sync.Mutex
@@ -137,8 +138,10 @@ func (s *Server) start() error {
 // receive waits for a batch of packets. If the deadline has passed it takes all
 // that are waiting, since an input left in the socket would cost a rewind.
 func (s *Server) receive(deadline time.Time) error {
+	time.Sleep(s.gatherer.wait(time.Now(), deadline))
 	for range maxReadsPerTurn {
 		batch, err := s.socket.Read(deadline)
+		s.gatherer.count(len(batch))
 		s.deliver(batch)
 		if err != nil || len(batch) == 0 || time.Now().Before(deadline) {
 			return err

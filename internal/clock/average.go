@@ -57,7 +57,10 @@ func (a *Average) Last() time.Duration { return a.last }
 
 // Mean returns the mean of the recent samples.
 func (a *Average) Mean() time.Duration {
-	return a.origin + a.sum/time.Duration(min(max(a.count, 1), averageLength))
+	if a.count >= averageLength {
+		return a.origin + a.sum/averageLength
+	}
+	return a.origin + a.sum/time.Duration(max(a.count, 1))
 }
 
 // Spread returns how far the recent samples lie from their mean, on average.

@@ -165,6 +165,9 @@ func (t *tableHistory) holds(s slot, tick ident.Tick) bool { return t.since[s] <
 
 // seenBy returns the row of e that a player is sent.
 func (e *published) seenBy(scope *state.Scope) slot {
+	if e.owner != scope.Player && e.group == 0 {
+		return e.rows[schema.Everyone]
+	}
 	audience := scope.Audience(e.owner, e.group)
 	for e.rows[audience] == noSlot {
 		audience--

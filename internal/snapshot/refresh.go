@@ -31,13 +31,14 @@ func (k *tracker) refreshTable(list *trackedTable, t *tableHistory, visible stat
 	old, next, inPlace := list.entries, list.entries[:0], true
 	list.active = list.active[:0]
 	for i, count := 0, visible.Len(len(t.entities)); i < count; i++ {
-		if idle := countIdle(old, t.stamps, visible, i); idle > 0 {
+		at := visible.At(i)
+		if len(old) > 0 && old[0].idleStamp == t.stamps[at] {
+			idle := countIdle(old, t.stamps, visible, i)
 			next, old, i = append(next, old[:idle]...), old[idle:], i+idle-1
 			continue
 		}
-		at := visible.At(i)
 		current := &t.entities[at]
-		for ; len(old) > 0 && old[0].id.Less(current.id); old = old[1:] {
+		for ; len(old) > 0 && old[0].id != current.id && old[0].id.Less(current.id); old = old[1:] {
 			next = k.appendGone(list, next, old[0].tracked)
 		}
 		var e *tracked

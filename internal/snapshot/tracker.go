@@ -147,12 +147,13 @@ func (k *tracker) fold(packet *sentPacket, firstRecord int) {
 	for i := range packet.records {
 		record := k.records.At(firstRecord + i)
 		acked := &record.entity.acked
-		for at := range acked {
-			if acked[at].seq < packet.seq {
-				copy(acked[at+1:], acked[at:])
-				acked[at] = sentState{packet.seq, packet.tick, record.row}
-				break
-			}
+		switch state := (sentState{packet.seq, packet.tick, record.row}); {
+		case acked[0].seq < packet.seq:
+			acked[0], acked[1], acked[2] = state, acked[0], acked[1]
+		case acked[1].seq < packet.seq:
+			acked[1], acked[2] = state, acked[1]
+		case acked[2].seq < packet.seq:
+			acked[2] = state
 		}
 	}
 }

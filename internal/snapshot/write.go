@@ -16,15 +16,15 @@ type packetWriter struct {
 	coder   entropy.Coder
 	head    header
 	learner *Learner
+	oldest  uint64 // the first packet that may yet be acknowledged
 
-	table       *tableHistory
-	list        *trackedTable
-	situation   situation
-	stretch     memberRun
-	afterChange bool
-	// counted is the bits that have gone into the running costs. Those that name
-	// a row, or pass over others on the way to it, are part of its cost.
-	counted int
+	table         *tableHistory
+	list          *trackedTable
+	situation     situation
+	stretch       memberRun
+	afterChange   bool
+	last          *tracked // the table's last row
+	counted, rows int      // for learnCost
 }
 
 // memberRun is members in a row that are all unchanged, or all deferred.
@@ -34,7 +34,7 @@ type memberRun struct {
 }
 
 func (e *Encoder) write(dst []byte, seq uint64, head header, learner *Learner) []byte {
-	w := packetWriter{Encoder: e, coder: entropy.NewEncoder(dst, e.model.odds), head: head, learner: learner}
+	w := packetWriter{Encoder: e, coder: entropy.NewEncoder(dst, e.model.odds), head: head, learner: learner, oldest: e.tracker.oldestUnresolved(math.MaxUint64)}
 	c := &w.coder
 	if learner != nil {
 		c.SetTally(learner.counts)
@@ -54,8 +54,11 @@ func (e *Encoder) write(dst []byte, seq uint64, head header, learner *Learner) [
 		hasIdle := len(w.list.active) < len(w.list.entries)
 		touched := head.lead && hasIdle || slices.ContainsFunc(w.list.active, func(at int32) bool { return w.list.entries[at].picked })
 		if w.table.codeFlag(c, touchedVariant, touched) {
+			w.last, w.counted = nil, c.BitCount()
 			w.writeMembers()
+			w.learnCost(&e.costs[t][0])
 			w.writeOthers()
+			w.learnCost(&e.costs[t][1])
 		}
 	}
 	return c.Finish()
@@ -64,7 +67,7 @@ func (e *Encoder) write(dst []byte, seq uint64, head header, learner *Learner) [
 // writeMembers speaks for the picked members. The idle ones before an active one
 // go with it, and those after the last go in the lead packet, so each has its turn.
 func (w *packetWriter) writeMembers() {
-	w.afterChange, w.counted = false, w.coder.BitCount()
+	w.afterChange = false
 	from, strangers := 0, 0 // the idle ones start at from, among that many that are not members
 	for _, at := range w.list.active {
 		e := w.list.entries[at].tracked
@@ -111,7 +114,7 @@ func (w *packetWriter) endStretch() {
 		case !e.member():
 			continue
 		default:
-			if w.findBases(e.tracked); e.idleStamp != 0 && e.sent.seq < w.tracker.oldestUnresolved(math.MaxUint64) {
+			if w.findBases(e.tracked); e.idleStamp != 0 && e.sent.seq < w.oldest {
 				e.restingSince = b.ticks[0]
 			}
 		}
@@ -185,8 +188,10 @@ func (w *packetWriter) writeRow(e *tracked) {
 		w.table.codeRawRow(c, row, w.viewer)
 		return
 	}
-	s.id = e.id
-	w.keepsakes.write(c, w.table.tableFormat, s, row, w.tracker.oldestUnresolved(math.MaxUint64))
+	if s.id = e.id; s.count == 0 && w.last != nil {
+		s.previous, s.previousBirth = w.table.row(w.last.now), w.last.id.Birth
+	}
+	w.keepsakes.write(c, w.table.tableFormat, s, row, w.oldest)
 	before := c.BitCount()
 	w.table.codeRow(c, w.model, s, row, w.viewer)
 	if w.learner != nil {
@@ -195,14 +200,15 @@ func (w *packetWriter) writeRow(e *tracked) {
 	w.wrote(e)
 }
 
-// wrote makes a row the previous one, and adds what it took to the running costs.
-func (w *packetWriter) wrote(e *tracked) {
-	c := &w.coder
-	w.situation.previous, w.situation.previousBirth = w.table.row(e.now), e.id.Birth
-	cost := &w.costs[w.table.index][0]
-	if !e.member() {
-		cost = &w.costs[w.table.index][1]
+// wrote notes a row, for the running costs and as the one before the next.
+func (w *packetWriter) wrote(e *tracked) { w.last, w.rows = e, w.rows+1 }
+
+// learnCost moves a running cost towards that of the rows since the last call.
+// The bits that name a row, or pass over others on the way to it, are part of it.
+func (w *packetWriter) learnCost(cost *int) {
+	bits := w.coder.BitCount()
+	if w.rows > 0 && !w.head.raw {
+		*cost = max(costScale/2, (*cost*16+(bits-w.counted)*costScale)/(16+w.rows))
 	}
-	*cost = max(costScale/2, *cost+((c.BitCount()-w.counted)*costScale-*cost)/16)
-	w.counted = c.BitCount()
+	w.counted, w.rows = bits, 0
 }
