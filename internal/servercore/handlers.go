@@ -56,11 +56,11 @@ func newMailroom(game *bind.Game, handlers []Handler) (*mailroom, error) {
 	m := &mailroom{game: game, handlers: make([][]Handler, len(game.Kinds))}
 	for i, h := range handlers {
 		if h.kind == nil || h.call == nil {
-			return nil, fmt.Errorf("Handlers[%d] lacks its kind or its function; make it with server.On or server.OnMessage", i)
+			return nil, fmt.Errorf("Config.Handlers[%d] lacks its kind or its function; make it with server.On or server.OnMessage", i)
 		}
 		kind := game.Index(h.kind)
 		if kind < 0 {
-			return nil, fmt.Errorf("Handlers[%d] is for the %v %q, which is not listed in Game.Uses", i, h.kind.Role, h.kind.Name)
+			return nil, fmt.Errorf("Config.Handlers[%d] is for the %v %q, which is not listed in Game.Uses", i, h.kind.Role, h.kind.Name)
 		}
 		m.handlers[kind] = append(m.handlers[kind], h)
 	}
