@@ -18,6 +18,7 @@ import (
 )
 
 func TestLonePlayerOnABadLinkIsNeverCorrected(t *testing.T) {
+	heavy(t)
 	for seed := range uint64(10) {
 		link := Link{RTT: 150 * ms, Jitter: 20 * ms, Loss: 0.1}
 		report := play(t, arena.Rules, Match{Seed: seed, Duration: 30 * time.Second, Link: link})

@@ -328,6 +328,7 @@ func TestFourPlayersShareOneConnection(t *testing.T) {
 }
 
 func TestAJoinAtTickAMillionCostsWhatOneAtTheStartDoes(t *testing.T) {
+	heavy(t)
 	cost := func(tick int64) (steps, bytes int) {
 		game := shop(func(*shopTick) { steps++ })
 		sim := start(t, game, Match{})

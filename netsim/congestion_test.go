@@ -148,7 +148,7 @@ func TestAJoinDoesNotFloodAThinLink(t *testing.T) {
 		worst := worstPing(sim, 10*second)
 		t.Logf("%v bytes a second: a ping of %v at worst", bytes, worst)
 		sending := 1000 * pace.SmallPacket / bytes // of one packet of a model
-		between(t, "the worst ping once it has settled, in ms", float64(worstPing(sim, 10*second)/ms), 60, 260+sending)
+		between(t, "the worst ping once it has settled, in ms", float64(worstPing(sim, 10*second)/ms), 60, 160+2*sending)
 		if c := sim.Finish().Clients[0]; worst > time.Duration(6000/bytes)*second || c.PressesApplied != c.PressesSent {
 			t.Errorf("%v bytes a second: a ping of %v at worst, and %d of %d presses", bytes, worst, c.PressesApplied, c.PressesSent)
 		}

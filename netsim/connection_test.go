@@ -110,6 +110,7 @@ func TestOnlyALongOutageIsABaseReset(t *testing.T) {
 }
 
 func TestClientsConvergeThroughEveryFaultAtOnce(t *testing.T) {
+	heavy(t)
 	for seed := range uint64(8) {
 		link := Link{
 			RTT: 160 * ms, Jitter: 60 * ms, Loss: 0.2, BurstLoss: 0.1, Duplicate: 0.2, Reorder: 0.2, ReorderDelay: 300 * ms,

@@ -150,6 +150,7 @@ func TestEventsReachOnlyTheirAudience(t *testing.T) {
 }
 
 func TestHeardLessCancelledIsWhatHappened(t *testing.T) {
+	heavy(t)
 	// Each player's presses chime, and so does each tenth step of its walk, which
 	// the others often predict wrongly. The value is the source.
 	game := stageWithEvents(func(w *stageWorld, t *stageTick) {

@@ -207,6 +207,7 @@ func TestUrgentMessagesGoFirst(t *testing.T) {
 }
 
 func TestMessagesOfEverySizeArriveWhole(t *testing.T) {
+	heavy(t)
 	noise := make([]byte, largestLetter+1)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	eachWay(t, Match{Link: Link{RTT: 30 * ms, Loss: 0.01}}, func(r *postRig) {
@@ -257,6 +258,7 @@ func TestMessagesOfEverySizeArriveWhole(t *testing.T) {
 }
 
 func TestAFullQueueIsAnErrorAndLosesNothing(t *testing.T) {
+	heavy(t)
 	const size = 1 << 20
 	eachWay(t, Match{Link: Link{RTT: 10 * ms}}, func(r *postRig) {
 		var err error
@@ -276,6 +278,7 @@ func TestAFullQueueIsAnErrorAndLosesNothing(t *testing.T) {
 }
 
 func TestATransferThroughABottleneckDoesNotHoldUpPlay(t *testing.T) {
+	heavy(t)
 	for _, c := range []struct {
 		name        string
 		rate        float64

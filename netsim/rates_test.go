@@ -253,6 +253,7 @@ func TestATablesPriorityWeighsItsTurns(t *testing.T) {
 }
 
 func TestAJoinIntoTenThousandEntitiesIsPaced(t *testing.T) {
+	heavy(t)
 	for _, limit := range []float64{0, 30_000} {
 		game := swarm(10_000)
 		game.TickRate, game.Step = 20, func(*swarmWorld, *tickahead.Tick[swarmWorld, walkInput]) {}
@@ -331,6 +332,7 @@ func TestInputsThatOutgrowAPacketAreNeitherLostNorLate(t *testing.T) {
 }
 
 func TestAPlayersOwnArmyStarvesNobody(t *testing.T) {
+	heavy(t)
 	const own, others = 600, 20
 	game := swarm(others)
 	game.TickRate = 20

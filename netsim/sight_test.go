@@ -61,9 +61,10 @@ func fog(script func(w *fogWorld, t *fogTick)) tickahead.Game[fogWorld, walkInpu
 				s.Around(id, fogRange)
 				s.Group(mine.Team)
 			}
-			if p == 3 {
+			switch p {
+			case 3:
 				s.All()
-			} else if p == 4 {
+			case 4:
 				s.AroundPoint(fogRange, 2000, 0)
 			}
 			for id, other := range w.Scouts.All() {
@@ -152,6 +153,7 @@ func TestAnEntityOnTheEdgeOfSightDoesNotFlicker(t *testing.T) {
 }
 
 func TestAThousandEntitiesCrossTheEdgeOfSightFasterThanTheRoundTrip(t *testing.T) {
+	heavy(t)
 	const count, until = 1000, 200
 	sim, players := joinInTurn(t, fog(func(w *fogWorld, t *fogTick) {
 		for w.Scouts.Len() < count {

@@ -83,6 +83,7 @@ func TestFixedAndForcedOffsets(t *testing.T) {
 }
 
 func TestADriftingClockKeepsASteadyLead(t *testing.T) {
+	heavy(t)
 	for _, ppm := range []int{500, -500} {
 		game := walk
 		game.TickRate = 20
@@ -99,6 +100,7 @@ func TestADriftingClockKeepsASteadyLead(t *testing.T) {
 }
 
 func TestNoDelayAtAllMakesNoInputLate(t *testing.T) {
+	heavy(t)
 	for _, rate := range []float64{1, 15, 60, 66.67, 1000} {
 		for seed := range uint64(4) {
 			game := walk

@@ -492,7 +492,7 @@ func TestOddNumbersInTheStateAreDefinedCountedAndSentOnce(t *testing.T) {
 	_, plainBytes, _ := run(1, 2, 3, 4, 5)
 	shown, bytes, report := run(math.NaN(), math.Inf(1), math.Inf(-1), math.Copysign(0, -1), 99)
 	mustConverge(t, report)
-	want := "[{NaN 0} {+Inf 10} {-Inf -10} {0 0} {99 10}]"
+	want := "[{NaN 0} {+Inf 10} {-Inf -10} {-0 0} {99 10}]"
 	if fmt.Sprint(shown[:5]) != want || fmt.Sprint(shown[5:]) != want || report.Server.BadValues == 0 {
 		t.Errorf("the view has %v, and %d bad values were counted", shown, report.Server.BadValues)
 	}

@@ -290,9 +290,10 @@ func (p *plan) addNumber(t reflect.Type, offset uintptr, all tags) (err error) {
 		o.number, err = newInteger(t, all)
 	}
 	lane := all.lane()
-	if o.kind == opGridFloat {
+	switch o.kind {
+	case opGridFloat:
 		lane.Precision = schema.Stepped
-	} else if o.kind == opBitsFloat {
+	case opBitsFloat:
 		lane.Precision = schema.Unstepped
 	}
 	switch {
