@@ -10,4 +10,16 @@ require (
 
 require github.com/alecthomas/kong v1.17.0
 
-require pgregory.net/rapid v1.3.0
+require (
+	github.com/coder/websocket v1.8.15
+	github.com/quic-go/quic-go v0.66.0
+	github.com/quic-go/webtransport-go v0.14.0
+	pgregory.net/rapid v1.3.0
+)
+
+require (
+	github.com/dunglas/httpsfv v1.1.1 // indirect
+	github.com/quic-go/qpack v0.6.0 // indirect
+	golang.org/x/net v0.63.0 // indirect
+	golang.org/x/text v0.44.0 // indirect
+)

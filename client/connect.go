@@ -5,78 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/netip"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/clientcore"
 	"github.com/tickahead/tickahead/internal/clock"
-	"github.com/tickahead/tickahead/internal/protocol"
-	"github.com/tickahead/tickahead/internal/udp"
 )
-
-// maxAddresses is how many of a name's addresses are tried, in each of IPv4 and IPv6.
-const maxAddresses = 4
-
-func connect(ctx context.Context, game *bind.Game, addr string, config clientcore.Config) (*line, error) {
-	if err := config.Check(); err != nil {
-		return nil, fmt.Errorf("client: %w", err)
-	}
-	remotes, err := resolve(ctx, addr)
-	if err != nil {
-		return nil, fmt.Errorf("client: the address %q: %w", addr, err)
-	}
-	var routes []route
-	for _, remote := range remotes {
-		socket, failure := udp.Dial(remote)
-		if err = errors.Join(err, failure); failure == nil {
-			routes = append(routes, route{remote, datagrams{socket}})
-		}
-	}
-	if len(routes) == 0 {
-		return nil, fmt.Errorf("client: %q cannot be reached: %w", addr, err)
-	}
-	return race(ctx, game, config, routes)
-}
 
 // route is one way to a server. Each Read and Write of its socket is one packet.
 type route struct {
-	remote netip.AddrPort
-	socket io.ReadWriteCloser
-}
-
-type datagrams struct{ *udp.Conn }
-
-func (d datagrams) Write(packet []byte) (int, error) { return len(packet), d.Conn.Write(packet) }
-
-func resolve(ctx context.Context, addr string) ([]netip.AddrPort, error) {
-	host, service, err := net.SplitHostPort(addr)
-	if err != nil {
-		host, service = strings.Trim(addr, "[]"), protocol.DefaultPort
-		if _, notIP := netip.ParseAddr(host); notIP != nil && strings.Contains(host, ":") {
-			return nil, errors.New("write it as host:port")
-		}
-	}
-	port, err := net.DefaultResolver.LookupPort(ctx, "udp", service)
-	if err != nil || port == 0 {
-		return nil, errors.New("the port must be from 1 to 65535")
-	}
-	if ip, _ := netip.ParseAddr(host); host == "" || ip.IsUnspecified() {
-		host = "localhost" // as a server on every address gives its own
-	}
-	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-	var remotes []netip.AddrPort
-	taken := map[bool]int{}
-	for _, ip := range ips {
-		if ip = ip.Unmap(); taken[ip.Is4()] < maxAddresses {
-			taken[ip.Is4()]++
-			remotes = append(remotes, netip.AddrPortFrom(ip, uint16(port)))
-		}
-	}
-	return remotes, err
+	remote    netip.AddrPort
+	socket    io.ReadWriteCloser
+	transport transport
 }
 
 // race says hello on every route at once, joins through the first that answers,

@@ -2,6 +2,7 @@ package client
 
 import (
 	"crypto/rand"
+	"errors"
 	"io"
 	"sync"
 	"time"
@@ -14,13 +15,15 @@ import (
 	"github.com/tickahead/tickahead/stats"
 )
 
+var errServerClosed = &Error{stats.ServerClosed, "the server has shut down"}
+
 // line drives a session over a socket, with a goroutine that reads and a timer.
 type line struct {
-	socket io.ReadWriteCloser
-	isPipe bool
-	origin time.Time
-	reader sync.WaitGroup
-	close  func() error
+	socket    io.ReadWriteCloser
+	transport transport
+	origin    time.Time
+	reader    sync.WaitGroup
+	close     func() error
 
 	mu      sync.Mutex
 	session *clientcore.Session
@@ -36,7 +39,7 @@ func newLine(game *bind.Game, config clientcore.Config, route route, claim func(
 	if err != nil {
 		return nil, err
 	}
-	l := &line{socket: route.socket, isPipe: !route.remote.IsValid(), origin: time.Now(), session: session, settled: settled}
+	l := &line{socket: route.socket, transport: route.transport, origin: time.Now(), session: session, settled: settled}
 	l.close = sync.OnceValue(l.leave)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -77,21 +80,28 @@ func (l *line) wake() {
 }
 
 // read ends when the socket does. If that was not our doing, the session ends
-// with a pipe, which only the server can have closed, and otherwise times out.
+// with a pipe, which only the server can have closed, or with the *Error that the
+// socket gave. Otherwise it times out.
 func (l *line) read(claim func(*line) bool) {
 	buffer := make([]byte, protocol.MaxPacket+1)
 	for {
 		size, err := l.socket.Read(buffer)
 		if err != nil {
-			if l.isPipe {
+			if l.transport == overPipe {
+				err = errServerClosed
+			}
+			if cause, known := errors.AsType[*Error](err); known {
 				l.with(func(now clock.Instant, s *clientcore.Session) {
-					s.End(now, protocol.Ending{End: stats.ServerClosed, Text: "the server has shut down"})
+					s.End(now, protocol.Ending{End: cause.End, Text: cause.Reason})
 				})
 			}
 			return
 		}
 		if claim(l) {
-			l.with(func(now clock.Instant, s *clientcore.Session) { s.Receive(now, buffer[:size]) })
+			l.with(func(now clock.Instant, s *clientcore.Session) {
+				s.Receive(now, buffer[:size])
+				s.Advance(now) // a hidden tab's timer may fire only once a minute
+			})
 		}
 	}
 }
@@ -99,7 +109,7 @@ func (l *line) read(claim func(*line) bool) {
 func (l *line) leave() error {
 	const linger, look = time.Second, 2 * time.Millisecond
 	for end, delivered := time.Now().Add(linger), false; ; time.Sleep(look) {
-		if l.with(func(_ clock.Instant, s *clientcore.Session) { delivered = s.Delivered() }); delivered || time.Now().After(end) {
+		if l.with(func(_ clock.Instant, s *clientcore.Session) { delivered = s.Delivered() }); delivered || !mayWait() || time.Now().After(end) {
 			break
 		}
 	}

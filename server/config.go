@@ -3,6 +3,7 @@ package server
 import (
 	"crypto/ecdh"
 	"log/slog"
+	"net"
 	"time"
 )
 
@@ -12,13 +13,18 @@ const NoRewind time.Duration = -1
 // NoLagCompensation, as [Config.LagCompensation], makes Tick.SeenBy give the previous tick.
 const NoLagCompensation time.Duration = -1
 
-// NoSocket, as [Config.Addr], serves only the clients of [Server.Pipe].
+// NoSocket, as [Config.Addr], serves only the clients of [Server.Pipe] and [Config.Conns].
 const NoSocket = "none"
 
 // Config sets up a server. The zero value works.
 type Config struct {
 	// Addr is where to listen, or NoSocket. The default is ":24785", on IPv4 and IPv6.
 	Addr string
+	// Conns are further sources of packets for the same match, such as a
+	// web.Listener. Their WriteTo must not block. If it fails with
+	// io.ErrClosedPipe, the player at that address has left. Once Listen has
+	// succeeded, the server closes them when it stops.
+	Conns []net.PacketConn
 	// Name is told to clients. It can be up to 128 bytes.
 	Name string
 	// Key identifies the server to clients that pin its public half. Make it with

@@ -1,4 +1,4 @@
-// Package server runs a game with authority, over UDP.
+// Package server runs a game with authority, over UDP and any other source of packets.
 package server
 
 import (
@@ -34,6 +34,7 @@ type Server struct {
 	game     *bind.Game
 	socket   socket
 	piped    chan udp.Datagram
+	conns    *conns
 	logger   *slog.Logger
 	jobs     sync.WaitGroup
 	gatherer gatherer
@@ -69,6 +70,9 @@ func Listen[W, I any](game tickahead.Game[W, I], config Config) (*Server, error)
 		piped: make(chan udp.Datagram, pipePackets), pipes: map[netip.AddrPort]*pipe{},
 	}
 	s.work.L = &s.mu
+	if s.conns, err = newConns(config.Conns); err != nil {
+		return nil, failure(err)
+	}
 	s.gate, err = gate.New(0, bound, gate.Config{
 		Key:     config.Key,
 		Timeout: config.Timeout,
@@ -105,14 +109,15 @@ func (s *Server) now() clock.Instant {
 }
 
 // Run serves until ctx ends or Close is called. Then it tells the clients,
-// steps their leaves, waits for the handlers, closes the socket and returns nil.
-// A server runs once.
+// steps their leaves, waits for the handlers, closes the socket and the
+// Conns, and returns nil. A server runs once.
 func (s *Server) Run(ctx context.Context) error {
 	if err := s.start(); err != nil {
 		return err
 	}
 	defer close(s.done)
 	defer context.AfterFunc(ctx, s.socket.Wake)()
+	s.conns.start(s.socket.Wake, s.logger)
 	s.jobs.Go(func() { s.runHandlers(s.room.NextEvent) })
 	s.jobs.Go(func() { s.runHandlers(s.room.NextMessage) })
 	var err error
@@ -122,7 +127,7 @@ func (s *Server) Run(ctx context.Context) error {
 	}
 	s.spreader.stop()
 	s.jobs.Wait()
-	return failure(errors.Join(err, s.socket.Close()))
+	return failure(errors.Join(err, s.socket.Close(), s.conns.close()))
 }
 
 func (s *Server) start() error {
@@ -163,6 +168,7 @@ func (s *Server) deliver(batch []udp.Datagram) {
 		d := <-s.piped
 		s.gate.Receive(now, conn.Path{Remote: d.Remote}, d.Payload)
 	}
+	s.conns.deliver(now, s.gate)
 	s.receiving += s.now().Sub(now)
 }
 
@@ -191,9 +197,12 @@ func (s *Server) turn(stop bool) (deadline time.Time, open bool) {
 func (s *Server) flush() {
 	s.outgoing = s.outgoing[:0]
 	for _, p := range s.gate.Outgoing() {
-		if p.To.Remote.Port() == 0 {
+		switch {
+		case p.To.Via != "":
+			s.gate.SendFailed(s.conns.send(p))
+		case p.To.Remote.Port() == 0:
 			s.pipes[p.To.Remote].deliver(p.Payload)
-		} else {
+		default:
 			s.outgoing = append(s.outgoing, udp.Datagram{Payload: p.Payload, Remote: p.To.Remote, Local: p.To.Local})
 		}
 	}
@@ -207,6 +216,9 @@ func (s *Server) flush() {
 func (s *Server) log(events []gate.Event) {
 	for _, e := range events {
 		logger := s.logger.With("name", e.Client.Name, "address", e.Path.Remote)
+		if e.Path.Via != "" {
+			logger = logger.With("via", networkOf(e.Path))
+		}
 		switch {
 		case e.Client.End == stats.Connected:
 			logger.Info("joined", "player", e.Client.Player)
@@ -232,7 +244,7 @@ func (s *Server) Close() error {
 		s.socket.Wake()
 		<-done
 	case !wasClosed:
-		return s.socket.Close()
+		return errors.Join(s.socket.Close(), s.conns.close())
 	}
 	return nil
 }

@@ -11,6 +11,9 @@ import (
 type Path struct {
 	Remote netip.AddrPort
 	Local  netip.Addr
+	// Via is empty on the driver's own socket. Otherwise it is the driver's name
+	// for the peer, and Remote is the peer's IP address, if it has one.
+	Via string
 }
 
 // headerBytes is what IP and UDP add to each packet.

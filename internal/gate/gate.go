@@ -178,6 +178,15 @@ func (g *Gate) Outgoing() []conn.Packet { return g.out.Drain() }
 // SendFailed counts packets that the driver could not send.
 func (g *Gate) SendFailed(count int) { g.drops[protocol.SendFailed] += count }
 
+// HangUp ends the connections on a path that the driver knows to be gone for good.
+func (g *Gate) HangUp(now clock.Instant, path conn.Path) {
+	for _, p := range slices.Backward(g.peers) {
+		if p.conn.Path() == path {
+			g.release(now, p, protocol.Ending{End: stats.Left, Text: "the client's connection was closed"})
+		}
+	}
+}
+
 // Close ends every connection, and steps the rooms until every leave is final.
 func (g *Gate) Close(now clock.Instant) {
 	for _, p := range slices.Backward(g.peers) {

@@ -25,6 +25,7 @@ const (
 
 type helloKey struct {
 	from      netip.AddrPort
+	via       string
 	ephemeral [32]byte
 }
 
@@ -42,7 +43,7 @@ func (g *Gate) receiveHello(now clock.Instant, from conn.Path, hello *secure.Hel
 		}
 		return protocol.Taken
 	}
-	p := g.byHello[helloKey{from.Remote, hello.Ephemeral}]
+	p := g.byHello[helloKey{from.Remote, from.Via, hello.Ephemeral}]
 	if p == nil {
 		share := &g.shares[bucket(from.Remote.Addr())]
 		paid, own := max(g.handshake, now), max(*share, now)
@@ -66,7 +67,7 @@ func bucket(addr netip.Addr) uint8 {
 
 // accept returns nil if the hello's key is not a usable one.
 func (g *Gate) accept(now clock.Instant, from conn.Path, hello *secure.Hello) *peer {
-	p := &peer{hello: helloKey{from.Remote, hello.Ephemeral}, since: now}
+	p := &peer{hello: helloKey{from.Remote, from.Via, hello.Ephemeral}, since: now}
 	for p.id == 0 || g.byID[p.id] != nil {
 		if binary.Read(g.config.Random, binary.BigEndian, &p.id) != nil {
 			return nil

@@ -1,0 +1,94 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"syscall/js"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clientcore"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/stats"
+)
+
+// headStart is how long WebTransport has before a WebSocket is tried beside it.
+// It needs four round trips.
+const headStart = 1200 * time.Millisecond
+
+func connect(ctx context.Context, game *bind.Game, addr string, config clientcore.Config) (*line, error) {
+	if err := config.Check(); err != nil {
+		return nil, fmt.Errorf("client: %w", err)
+	}
+	site, err := locate(addr)
+	if err != nil {
+		return nil, fmt.Errorf("client: the address %q: %w", addr, err)
+	}
+	timeout := cmp.Or(config.Timeout, protocol.DefaultTimeout)
+	silence := &Error{stats.Timeout, fmt.Sprintf("no answer from %s in %v; check the address, and that the server is running", site.origin, timeout)}
+	opening, cancel := context.WithTimeoutCause(ctx, timeout, silence)
+	defer cancel()
+	socket, err := site.open(opening)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil, fmt.Errorf("client: %w", context.Cause(ctx))
+	case err != nil:
+		return nil, err
+	}
+	l, err := race(ctx, game, config, []route{{socket: socket, transport: socket.transport}})
+	if ending, ok := errors.AsType[*Error](err); ok {
+		// That is a session's name for a server with no IP address.
+		ending.Reason = strings.Replace(ending.Reason, "the server in this process", site.origin, 1)
+	}
+	return l, err
+}
+
+// open returns the first socket to open. A network that blocks WebTransport often does so in silence.
+func (s site) open(ctx context.Context) (*browserSocket, error) {
+	offer, err := s.discover(ctx)
+	if err != nil {
+		return nil, err
+	}
+	datagrams := openWebTransport(s, offer)
+	var stream *browserSocket
+	var streamOpened <-chan bool
+	datagramsOpened, fallBack := datagrams.opened, time.After(headStart)
+	for failed := 0; failed < 2 && ctx.Err() == nil; {
+		select {
+		case ok := <-datagramsOpened:
+			if ok {
+				stream.abandon()
+				return datagrams, nil
+			}
+			failed++
+		case ok := <-streamOpened:
+			if ok {
+				datagrams.abandon()
+				return stream, nil
+			}
+			failed++
+		case <-fallBack:
+		case <-ctx.Done():
+			continue
+		}
+		if stream == nil {
+			stream = openWebSocket(s)
+			streamOpened = stream.opened
+		}
+	}
+	datagrams.abandon()
+	stream.abandon()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return nil, &Error{stats.Timeout, s.origin + " answers, but neither WebTransport nor WebSocket gets through; a proxy in between must pass WebSockets on, and the page's Content-Security-Policy must allow them"}
+}
+
+// mayWait reports whether the caller can wait for packets. None reach a page that is going away.
+func mayWait() bool {
+	event := js.Global().Get("event")
+	return event.Type() != js.TypeObject || event.Get("type").String() != "pagehide"
+}

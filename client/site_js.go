@@ -1,0 +1,125 @@
+package client
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+	"syscall/js"
+
+	"github.com/tickahead/tickahead/stats"
+)
+
+// These are as package web serves them.
+const (
+	defaultWebPort = "24786"
+	routes         = "/tickahead/"
+	offerHeading   = "tickahead 1"
+)
+
+// site is where a web.Listener is.
+type site struct {
+	origin     string // such as http://localhost:24786
+	host, port string
+	secure     bool
+}
+
+// offer is what a site says about reaching it by WebTransport.
+type offer struct {
+	host   string // to use in place of the site's, if set
+	hashes [][]byte
+}
+
+// pageOrigin returns "" outside a page or a worker.
+func pageOrigin() string {
+	if location := js.Global().Get("location"); location.Truthy() {
+		return location.Get("origin").String()
+	}
+	return ""
+}
+
+func locate(addr string) (site, error) {
+	page := pageOrigin()
+	securePage := strings.HasPrefix(page, "https:")
+	if addr == "" {
+		if addr = page; !strings.HasPrefix(page, "http") {
+			return site{}, errors.New("this page did not come from a server; open it over HTTP, or give the server's address")
+		}
+	}
+	if !strings.Contains(addr, "://") {
+		if !strings.Contains(addr[strings.LastIndex(addr, "]")+1:], ":") {
+			addr += ":" + defaultWebPort
+		}
+		if securePage {
+			addr = "https://" + addr
+		} else {
+			addr = "http://" + addr
+		}
+	}
+	var url js.Value
+	if !try(func() { url = js.Global().Get("URL").New(addr) }) {
+		return site{}, errors.New("write it as host:port, or as an http or https URL")
+	}
+	scheme := url.Get("protocol").String()
+	s := site{url.Get("origin").String(), url.Get("hostname").String(), url.Get("port").String(), scheme == "https:"}
+	local := s.host == "localhost" || s.host == "[::1]" || strings.HasPrefix(s.host, "127.") || strings.HasSuffix(s.host, ".localhost")
+	switch {
+	case !s.secure && scheme != "http:":
+		return site{}, errors.New("a URL must begin with http:// or https://")
+	case securePage && !s.secure && !local:
+		return site{}, errors.New("a page that came over HTTPS cannot reach a server on plain HTTP (mixed content); give the server a certificate in web.Config.TLS, or open the page over HTTP")
+	case s.port == "" && s.secure:
+		s.port = "443"
+	case s.port == "":
+		s.port = "80"
+	}
+	return s, nil
+}
+
+// discover fetches the site's offer. Browsers hide why a socket failed, so this also finds what is wrong.
+func (s site) discover(ctx context.Context) (offer, error) {
+	abort := js.Global().Get("AbortController").New()
+	defer abort.Call("abort")
+	fetch := func(mode string) (js.Value, bool) {
+		options := map[string]any{"mode": mode, "cache": "no-store", "signal": abort.Get("signal")}
+		return await(ctx, js.Global().Call("fetch", s.origin+routes+"offer", options))
+	}
+	const forbidden, unavailable = 403, 503
+	status, text := 0, js.Undefined()
+	if response, ok := fetch("cors"); ok {
+		status = response.Get("status").Int()
+		text, _ = await(ctx, response.Call("text"))
+	} else if _, ok := fetch("no-cors"); ok { // something is there, and keeps its answer from this page
+		status = forbidden
+	}
+	o, ours := parseOffer(text.String())
+	switch {
+	case ours:
+		return o, nil
+	case ctx.Err() != nil:
+		return o, context.Cause(ctx)
+	case status == 0:
+		return o, &Error{stats.Timeout, s.origin + " cannot be reached; check the address, that the server is running, and with HTTPS that the browser trusts its certificate"}
+	case status == forbidden:
+		return o, &Error{stats.Unauthorized, fmt.Sprintf("%s refuses pages from %s; add that origin to the server's web.Config.Origins", s.origin, pageOrigin())}
+	case status == unavailable:
+		return o, &Error{stats.ServerFull, s.origin + " takes no more browsers for now; try again later"}
+	}
+	return o, &Error{stats.WrongGame, fmt.Sprintf("%s is not a Tickahead server of this version (HTTP status %d); check the address, or reload the page", s.origin, status)}
+}
+
+func parseOffer(text string) (o offer, ours bool) {
+	text, ours = strings.CutPrefix(text, offerHeading+"\n")
+	for line := range strings.SplitSeq(text, "\n") {
+		switch key, value, _ := strings.Cut(line, " "); key {
+		case "host":
+			o.host = value
+		case "hash":
+			if hash, err := hex.DecodeString(value); err == nil {
+				o.hashes = append(o.hashes, hash)
+			}
+		}
+	}
+	return o, ours
+}

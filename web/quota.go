@@ -1,0 +1,40 @@
+package web
+
+import (
+	"net/netip"
+	"sync"
+)
+
+// quota bounds connections, in all and from one address. Loopback has no bound
+// of its own, since a proxy on this machine speaks for everyone.
+type quota struct {
+	limit, share int
+
+	mu    sync.Mutex
+	total int
+	held  map[netip.Prefix]int
+}
+
+func newQuota(limit int) *quota {
+	return &quota{limit: limit, share: max(limit/4, 8), held: map[netip.Prefix]int{}}
+}
+
+// take returns nil if there is no room. release may be called more than once.
+func (q *quota) take(from netip.Addr) (release func()) {
+	holder, _ := from.Prefix(min(from.BitLen(), 64)) // an IPv6 /64 is one address
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.total == q.limit || q.held[holder] >= q.share && !from.IsLoopback() {
+		return nil
+	}
+	q.total++
+	q.held[holder]++
+	return sync.OnceFunc(func() {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.total--
+		if q.held[holder]--; q.held[holder] == 0 {
+			delete(q.held, holder)
+		}
+	})
+}

@@ -1,0 +1,93 @@
+package web
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+)
+
+// The client's js files know these too.
+const (
+	routes           = "/tickahead/"
+	offerPath        = routes + "offer"
+	webSocketPath    = routes + "websocket"
+	webTransportPath = routes + "webtransport"
+	offerHeading     = "tickahead 1"
+	// goingAway closes either kind of connection when the listener closes.
+	goingAway = 1001
+)
+
+// route serves the requests that come over TCP.
+func (l *Listener) route(w http.ResponseWriter, r *http.Request) {
+	switch path := r.URL.Path; {
+	case path == offerPath:
+		l.serveOffer(w, r)
+	case path == webSocketPath:
+		l.serveWebSocket(w, r)
+	case strings.HasPrefix(path, routes):
+		http.NotFound(w, r)
+	case l.origins.knowsHost(r):
+		l.page.ServeHTTP(w, r)
+	default:
+		l.refuse(w, r, http.StatusForbidden, fmt.Sprintf("this server is not known as %.100q; open %s, or add that origin to web.Config.Origins", r.Host, l.url))
+	}
+}
+
+func (l *Listener) refuse(w http.ResponseWriter, r *http.Request, status int, reason string) {
+	l.logRefusal(r.RemoteAddr, reason)
+	http.Error(w, reason, status)
+}
+
+// checkOrigin answers the request if it returns false.
+func (l *Listener) checkOrigin(w http.ResponseWriter, r *http.Request) bool {
+	allowed := l.origins.allow(r)
+	if !allowed {
+		l.refuse(w, r, http.StatusForbidden, fmt.Sprintf("a page from %.100q may not connect to %.100q; add its origin to web.Config.Origins", r.Header.Get("Origin"), r.Host))
+	}
+	return allowed
+}
+
+// takeSeat answers the request if it returns nil.
+func (l *Listener) takeSeat(w http.ResponseWriter, r *http.Request) (release func()) {
+	if release = l.seats.take(addrPortOf(r.RemoteAddr).Addr()); release == nil {
+		l.refuse(w, r, http.StatusServiceUnavailable, "too many browsers are connected; see web.Config.MaxConns")
+	}
+	return release
+}
+
+// serveOffer tells a page how to reach WebTransport. After the heading, each
+// line is "hash" and a certificate's SHA-256 in hex, or "host" and the address to dial.
+func (l *Listener) serveOffer(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Vary", "Origin")
+	if !l.checkOrigin(w, r) {
+		return
+	}
+	if page := r.Header.Get("Origin"); page != "" {
+		w.Header().Set("Access-Control-Allow-Origin", page)
+	}
+	release := l.takeSeat(w, r)
+	if release == nil {
+		return
+	}
+	release()
+	offer := fmt.Appendln(nil, offerHeading)
+	if l.selfSigned != nil {
+		hashes, err := l.selfSigned.hashes()
+		if err != nil {
+			l.logger.Error("cannot make a certificate, so browsers will use WebSocket", "error", err)
+		}
+		for _, hash := range hashes {
+			offer = fmt.Appendf(offer, "hash %x\n", hash)
+		}
+		// For WebTransport a browser tries just one of localhost's addresses, so it is told one that works.
+		local := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+		if asked, _ := parseOrigin("http://" + r.Host); asked.host == "localhost" && local.IP.IsLoopback() {
+			text := local.String()
+			offer = fmt.Appendln(offer, "host", text[:strings.LastIndex(text, ":")])
+		}
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	_, _ = w.Write(offer) // the browser has gone
+}

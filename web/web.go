@@ -1,0 +1,206 @@
+// Package web lets browsers join a server. A [Listener] serves the game's page,
+// and carries the protocol's packets in WebTransport datagrams or, where those
+// cannot pass, in WebSocket messages. Give it to server.Config.Conns.
+package web
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/quic-go/quic-go"
+	"github.com/quic-go/webtransport-go"
+)
+
+const (
+	defaultAddr     = "localhost:24786"
+	defaultMaxConns = 1024
+	maxMaxConns     = 1 << 16
+
+	maxHeaderBytes = 32 << 10
+	// openTimeout is for a handshake, or a request's header.
+	openTimeout = 10 * time.Second
+	// idleTimeout ends a connection that sends nothing, and bounds the reading of a request.
+	idleTimeout = time.Minute
+	// pageTimeout bounds a response, which may be megabytes on a slow link.
+	pageTimeout = 10 * time.Minute
+	// closeTimeout is how long Close gives the last packets.
+	closeTimeout = time.Second
+)
+
+// Config sets up a listener. The zero value works.
+type Config struct {
+	// Addr is where to listen: on TCP for the page and WebSocket, and on the same
+	// UDP port for WebTransport. The default is "localhost:24786", which is
+	// 127.0.0.1 and ::1. With ":24786" other machines can join.
+	Addr string
+	// TLS holds certificates that browsers trust. Without it the page and
+	// WebSocket are plain HTTP, and WebTransport has a self-signed certificate
+	// that browsers accept by its hash.
+	TLS *tls.Config
+	// Origins are the pages that may connect besides the listener's own, such as
+	// "https://example.com". "*" is every page.
+	Origins []string
+	// Page serves every path outside /tickahead/. The default has no pages.
+	Page http.Handler
+	// MaxConns bounds the browsers that are connected, up to 65,536. The default is
+	// 1,024. One address other than loopback gets a quarter of them, or 8 if that is more.
+	MaxConns int
+	// Logger is told of refusals, at most once a second. The default logs nothing.
+	Logger *slog.Logger
+}
+
+// Listener is a [net.PacketConn] whose addresses are browsers. Its methods are
+// safe for concurrent use.
+type Listener struct {
+	url     string
+	addr    net.Addr
+	page    http.Handler
+	origins origins
+	logger  *slog.Logger
+	now     func() time.Time
+	// selfSigned is nil if there are real certificates.
+	selfSigned *certificates
+	// sockets counts TCP and QUIC connections, and seats the browsers among them.
+	sockets, seats *quota
+
+	http       *http.Server
+	sessions   *webtransport.Server
+	transports []*quic.Transport
+	serving    sync.WaitGroup
+
+	inbound      chan packet
+	readDeadline deadline
+	closing      chan struct{}
+	close        func() error
+
+	mu         sync.Mutex
+	closed     bool
+	browsers   sync.WaitGroup
+	serial     uint64
+	lastRefuse time.Time
+}
+
+var _ net.PacketConn = (*Listener)(nil)
+
+// Listen opens the ports and starts to serve. If one is taken, the error matches syscall.EADDRINUSE.
+func Listen(config Config) (*Listener, error) {
+	l, err := listen(config, time.Now)
+	if err != nil {
+		return nil, fmt.Errorf("web: %w", err)
+	}
+	return l, nil
+}
+
+func listen(config Config, now func() time.Time) (*Listener, error) {
+	if config.MaxConns < 0 || config.MaxConns > maxMaxConns {
+		return nil, fmt.Errorf("MaxConns is %d; it must be from 1 to %d, or 0 for the default", config.MaxConns, maxMaxConns)
+	}
+	if c := config.TLS; c != nil && len(c.Certificates) == 0 && c.GetCertificate == nil && c.GetConfigForClient == nil {
+		return nil, errors.New("TLS has no certificate; add one, or leave TLS nil for plain HTTP")
+	}
+	allowed, err := parseOrigins(config.Origins)
+	if err != nil {
+		return nil, err
+	}
+	host, ports, err := openPorts(cmp.Or(config.Addr, defaultAddr))
+	if err != nil {
+		return nil, fmt.Errorf("Addr: %w", err)
+	}
+	bound := ports[0].tcp.Addr().(*net.TCPAddr)
+	seats := cmp.Or(config.MaxConns, defaultMaxConns)
+	l := &Listener{
+		addr: bound, page: config.Page, now: now, logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
+		origins: origins{listed: allowed, secure: config.TLS != nil, loopback: bound.IP.IsLoopback()},
+		// A browser opens up to six connections to load a page.
+		seats: newQuota(seats), sockets: newQuota(4*seats + 256),
+		inbound: make(chan packet), closing: make(chan struct{}),
+	}
+	if l.page == nil {
+		l.page = http.NotFoundHandler()
+	}
+	l.close = sync.OnceValue(l.shutDown)
+	l.url = "https://"
+	if config.TLS == nil {
+		l.url, l.selfSigned = "http://", &certificates{now: now}
+	}
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "localhost"
+	}
+	l.url += net.JoinHostPort(host, strconv.Itoa(bound.Port)) + "/"
+
+	l.serveTCP(ports, config.TLS)
+	if err := l.serveUDP(ports, config.TLS); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+func (l *Listener) serveTCP(ports []port, secure *tls.Config) {
+	l.http = &http.Server{
+		Handler: http.HandlerFunc(l.route), ConnContext: withSocket, MaxHeaderBytes: maxHeaderBytes,
+		ReadHeaderTimeout: openTimeout, ReadTimeout: idleTimeout, IdleTimeout: idleTimeout, WriteTimeout: pageTimeout,
+		ErrorLog: slog.NewLogLogger(l.logger.Handler(), slog.LevelDebug),
+		// A WebSocket takes over its connection, which HTTP/2 does not allow.
+		Protocols: new(http.Protocols),
+	}
+	l.http.Protocols.SetHTTP1(true)
+	if secure != nil {
+		secure = secure.Clone()
+		others := slices.DeleteFunc(slices.Clone(secure.NextProtos), func(name string) bool { return name == "h2" || name == "http/1.1" })
+		secure.NextProtos = append([]string{"http/1.1"}, others...)
+	}
+	for _, p := range ports {
+		var listener net.Listener = countedListener{p.tcp, l}
+		if secure != nil {
+			listener = tls.NewListener(listener, secure)
+		}
+		l.serving.Go(func() {
+			if err := l.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+				l.logger.Error("stopped serving pages and WebSockets", "error", err)
+			}
+		})
+	}
+}
+
+// URL returns what a browser should open. On a wildcard address its host is localhost.
+func (l *Listener) URL() string { return l.url }
+
+// Close gives the packets that were written up to a second to get out, and then
+// closes every connection and the ports.
+func (l *Listener) Close() error { return l.close() }
+
+func (l *Listener) shutDown() error {
+	l.mu.Lock()
+	l.closed = true
+	l.mu.Unlock()
+	close(l.closing)
+	l.browsers.Wait()
+	err := errors.Join(l.http.Close(), l.sessions.Close())
+	for _, transport := range l.transports {
+		err = errors.Join(err, transport.Close(), transport.Conn.Close())
+	}
+	l.serving.Wait()
+	return err
+}
+
+// logRefusal keeps a flood of refusals from becoming one of log lines.
+func (l *Listener) logRefusal(remote, reason string) {
+	l.mu.Lock()
+	due := l.now().Sub(l.lastRefuse) >= time.Second
+	if due {
+		l.lastRefuse = l.now()
+	}
+	l.mu.Unlock()
+	if due {
+		l.logger.Info("refused", "address", remote, "reason", reason)
+	}
+}
