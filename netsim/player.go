@@ -51,6 +51,22 @@ func (p *Player[W, I]) View() (w *W, tick int64) {
 	return bind.Value[W](predictor.View()), int64(predictor.Tick())
 }
 
+// Confirmed returns what client.Client.Confirmed would, or nil until the player has joined.
+func (p *Player[W, I]) Confirmed() *W {
+	if p.node.predictor == nil {
+		return nil
+	}
+	return bind.Value[W](p.node.predictor.ConfirmedView())
+}
+
+// SetDisplay does what client.Client.SetDisplay does, once the player has joined.
+func (p *Player[W, I]) SetDisplay(d client.Display) error {
+	return p.node.whileConnected(func(clock.Instant) error {
+		p.node.predictor.SetDisplay(clientcore.Display(d))
+		return nil
+	})
+}
+
 // Stats returns the player's measures so far.
 func (p *Player[W, I]) Stats() stats.Client { return p.node.stats() }
 

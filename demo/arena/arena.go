@@ -50,7 +50,7 @@ type tick = tickahead.Tick[World, Input]
 // arena with it, since the level is part of the world.
 var Rules = tickahead.Game[World, Input]{
 	Name: "arena", Version: "1", TickRate: 60, Init: setUp(8, 0), Step: step, Sight: sight, Bot: bot,
-	Uses: tickahead.Uses{Explosions, Beams, Results, RoundOver, EndRound, Paint, Chat},
+	Uses: tickahead.Uses{Explosions, Beams, Results, RoundOver, EndRound, Paint, Chat, Names, Departed},
 }
 
 // New returns the rules of an arena with room for that many players, and that many drones.
@@ -77,7 +77,7 @@ func setUp(players, drones int) func(*World, *tick) {
 	const areaPerPlayer = 54_000
 	side := math.Sqrt(float64(max(players, 0)) * areaPerPlayer)
 	return func(w *World, t *tick) {
-		w.Level.Cells = uint16(min(max(side/cellSize, minCells), maxCells))
+		w.Level.Cells = uint16(min(max(side/CellSize, minCells), maxCells))
 		for range drones {
 			w.Drones.Add(Drone{})
 		}
@@ -90,6 +90,7 @@ func step(w *World, t *tick) {
 		for id := range w.Ships.OwnedBy(p) {
 			w.Ships.Remove(id)
 		}
+		Departed.Emit(t, p)
 	}
 	for p := range t.Joined() {
 		w.Ships.Add(Ship{Owner: p, Hue: uint8(p * 97), Point: w.Level.openPoint(t.Rand(p)), Health: fullHealth})

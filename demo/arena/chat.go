@@ -11,5 +11,18 @@ type Line struct {
 // Chat goes from a player to the server, and from there to everyone.
 var Chat = tickahead.NewMessage[Line]("chat", tickahead.MessageOptions{MaxBytes: 256})
 
+// Nametag is what a player is called. The server fills in Player. An empty Name takes it away.
+type Nametag struct {
+	Player tickahead.PlayerID
+	Name   string `net:"len=64"`
+}
+
+// Names goes from a player to the server, and from there to everyone. A player's
+// first is answered with all the others.
+var Names = tickahead.NewMessage[Nametag]("name", tickahead.MessageOptions{MaxBytes: 80})
+
+// Departed tells the server's own code that a player has left.
+var Departed = tickahead.NewServerEvent[tickahead.PlayerID]("departed")
+
 // Paint gives the sender's ship a hue, in 256ths of the colour wheel. It can enter with the join.
 var Paint = tickahead.NewCommand[uint8]("paint")

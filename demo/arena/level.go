@@ -12,8 +12,10 @@ type Level struct {
 	Layout uint32
 }
 
+// CellSize is the side of a level's cell, in units.
+const CellSize = 64
+
 const (
-	cellSize           = 64
 	minCells, maxCells = 16, 500
 	wallsInHundred     = 8
 )
@@ -37,15 +39,15 @@ func (l Level) blocked(p Point, radius float32) bool {
 	if p.X < radius || p.Y < radius {
 		return true
 	}
-	left, right := int(p.X-radius)/cellSize, int(p.X+radius)/cellSize
-	top, bottom := int(p.Y-radius)/cellSize, int(p.Y+radius)/cellSize
+	left, right := int(p.X-radius)/CellSize, int(p.X+radius)/CellSize
+	top, bottom := int(p.Y-radius)/CellSize, int(p.Y+radius)/CellSize
 	return l.Wall(left, top) || l.Wall(right, top) || l.Wall(left, bottom) || l.Wall(right, bottom)
 }
 
 // openPoint returns the middle of a cell in a row that has no walls.
 func (l Level) openPoint(random *rand.Rand) Point {
 	cells := max(int(l.Cells), 2)
-	return Point{float32(random.IntN(cells)*cellSize + cellSize/2), float32(random.IntN(cells/2)*2*cellSize + cellSize/2)}
+	return Point{float32(random.IntN(cells)*CellSize + CellSize/2), float32(random.IntN(cells/2)*2*CellSize + CellSize/2)}
 }
 
 // slide moves a body for that long. At a wall it turns back, keeping bounce of its speed.

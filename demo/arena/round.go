@@ -1,6 +1,7 @@
 package arena
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tickahead/tickahead"
@@ -11,6 +12,15 @@ type Round struct {
 	Number int32
 	// Ends is a tick.
 	Ends int64
+	// Leaders is the best scores, in order. Only the server sees every ship, so it keeps them.
+	Leaders [8]Standing
+}
+
+// Standing is a player's place among the leaders. An empty place has nobody.
+type Standing struct {
+	Player tickahead.PlayerID
+	Score  int32
+	Hue    uint8
 }
 
 // Result is how a round ended. With no points scored, nobody has won.
@@ -29,11 +39,14 @@ var (
 // EndRound ends the round at once.
 var EndRound = tickahead.NewServerCommand[struct{}]("end-round")
 
-const roundLength = 45 * time.Second
+const roundLength, rankingGap = 45 * time.Second, 250 * time.Millisecond
 
 func stepRound(w *World, t *tick) {
 	for range EndRound.In(t) {
 		w.Round.Ends = t.Number()
+	}
+	if t.Number()%int64(max(1, t.Ticks(rankingGap))) == 0 {
+		t.OnServer(w.rank)
 	}
 	if t.Number() < w.Round.Ends {
 		return
@@ -42,12 +55,24 @@ func stepRound(w *World, t *tick) {
 	startRound(w, t)
 }
 
-func announce(w *World, t *tick) {
-	result := Result{Round: w.Round.Number}
+// rank puts the earlier joiner first among equals.
+func (w *World) rank() {
+	leaders := &w.Round.Leaders
+	clear(leaders[:])
 	for _, ship := range w.Ships.All() {
-		if ship.Score > result.Score {
-			result.Winner, result.Score = ship.Owner, ship.Score
+		at := slices.IndexFunc(leaders[:], func(s Standing) bool { return s.Player == 0 || s.Score < ship.Score })
+		if at >= 0 {
+			copy(leaders[at+1:], leaders[at:])
+			leaders[at] = Standing{ship.Owner, ship.Score, ship.Hue}
 		}
+	}
+}
+
+func announce(w *World, t *tick) {
+	w.rank()
+	result := Result{Round: w.Round.Number}
+	if first := w.Round.Leaders[0]; first.Score > 0 {
+		result.Winner, result.Score = first.Player, first.Score
 	}
 	Results.Emit(t, result)
 	RoundOver.Emit(t, result)
@@ -55,7 +80,7 @@ func announce(w *World, t *tick) {
 
 // startRound draws everything from keyed randomness, so clients predict it.
 func startRound(w *World, t *tick) {
-	w.Round = Round{w.Round.Number + 1, t.Number() + int64(t.Ticks(roundLength))}
+	w.Round.Number, w.Round.Ends = w.Round.Number+1, t.Number()+int64(t.Ticks(roundLength))
 	w.Level.Layout = t.Rand().Uint32()
 	w.Shots.Clear()
 	w.Missiles.Clear()

@@ -34,8 +34,8 @@ func moveShots(w *World, t *tick) {
 // takeShot removes a shot that is within radius of p and is not spared's, and
 // returns whose it was, or nobody.
 func (w *World) takeShot(p Point, radius float32, spared tickahead.PlayerID) tickahead.PlayerID {
-	for column := int(p.X-radius) / cellSize; column <= int(p.X+radius)/cellSize; column++ {
-		for row := int(p.Y-radius) / cellSize; row <= int(p.Y+radius)/cellSize; row++ {
+	for column := int(p.X-radius) / CellSize; column <= int(p.X+radius)/CellSize; column++ {
+		for row := int(p.Y-radius) / CellSize; row <= int(p.Y+radius)/CellSize; row++ {
 			for next := *w.shots.bucket(column, row); next != 0; next = w.shots.entries[next-1].next {
 				e := &w.shots.entries[next-1]
 				if e.shot.Owner != spared && e.shot.squaredDistance(p) <= radius*radius && w.Shots.Remove(e.id) {
@@ -73,7 +73,7 @@ func (g *shotGrid) bucket(column, row int) *uint16 {
 }
 
 func (g *shotGrid) add(id tickahead.ID, shot *Shot) {
-	bucket := g.bucket(int(shot.X)/cellSize, int(shot.Y)/cellSize)
+	bucket := g.bucket(int(shot.X)/CellSize, int(shot.Y)/CellSize)
 	g.entries = append(g.entries, gridEntry{id, shot, *bucket})
 	*bucket = uint16(len(g.entries))
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/tickahead/tickahead/internal/view"
 )
 
+// Display is client.Display.
+type Display struct{ NoPrediction, NoInterpolation, NoSmoothing bool }
+
 // display is the part of a predictor that the game looks at.
 type display struct {
 	tracks   *view.Tracks
@@ -19,6 +22,8 @@ type display struct {
 	// The moment of the last update:
 	now clock.Instant
 	at  view.Times
+
+	off Display
 
 	// cut is the latest confirmed cut, and levelSince the first snapshot that had it.
 	cut, levelSince ident.Tick
@@ -31,6 +36,9 @@ type display struct {
 	news    bool // a snapshot has been applied since it was drawn
 	drawnAt clock.Instant
 
+	confirmedWorld *bind.World // nil until it is asked for
+	match          step.Match
+
 	seenWorld   *bind.World
 	seenPicture *state.Picture
 }
@@ -39,7 +47,7 @@ func newDisplay(p *Predictor, match step.Match) display {
 	tracks := view.NewTracks(p.game.Schema, match.TickLength)
 	composer := view.NewComposer(p.game.Schema, p.frames, tracks)
 	return display{
-		tracks: tracks, composer: composer, smoother: view.NewSmoother(composer, p.player), stale: true,
+		tracks: tracks, composer: composer, smoother: view.NewSmoother(composer, p.player), stale: true, match: match,
 		world: p.game.NewWorld(match), seenWorld: p.game.NewWorld(match), seenPicture: state.NewPicture(p.game.Schema),
 	}
 }
@@ -58,10 +66,45 @@ func (p *Predictor) moveOn() {
 // View returns the world to draw, which the next Run outdates. It is made only when asked for.
 func (p *Predictor) View() *bind.World {
 	if d := &p.display; d.stale {
-		d.world.Show(d.smoother.Draw(d.at, d.now.Sub(d.drawnAt), d.news))
+		if d.off.NoSmoothing {
+			d.smoother.Forget()
+		}
+		d.world.Show(d.smoother.Draw(p.shownAt(), d.now.Sub(d.drawnAt), d.news))
 		d.stale, d.news, d.drawnAt = false, false, d.now
 	}
 	return p.display.world
+}
+
+// SetDisplay turns parts of the view off, or on again.
+func (p *Predictor) SetDisplay(off Display) {
+	if d := &p.display; off != d.off {
+		d.off, d.stale = off, true
+		d.smoother.Forget()
+	}
+}
+
+// shownAt returns the times that the view shows. The predicted frames up to the
+// newest snapshot's tick are the server's, so they can stand in for a prediction.
+func (p *Predictor) shownAt() view.Times {
+	d := &p.display
+	at := d.at
+	if d.off.NoInterpolation {
+		at.Interpolated = view.At(p.confirmed.Tick)
+	}
+	if d.off.NoPrediction {
+		at.Predicted = min(at.Interpolated, at.Predicted)
+	}
+	return at
+}
+
+// ConfirmedView returns the server's world as of the last Run, which the next call outdates.
+func (p *Predictor) ConfirmedView() *bind.World {
+	d := &p.display
+	if d.confirmedWorld == nil {
+		d.confirmedWorld = p.game.NewWorld(d.match)
+	}
+	d.confirmedWorld.Load(p.confirmed.Frame)
+	return d.confirmedWorld
 }
 
 // seenBy predicts the server's Tick.SeenBy. A client does not know what the

@@ -150,7 +150,11 @@ func (p *Predictor) reconcile() {
 		p.stepTo(shown, true)
 		p.measure(p.before, p.frames.At(shown))
 	}
-	p.frames.DropBefore(newest - p.reach)
+	keep := newest - p.reach
+	if p.display.off.NoPrediction {
+		keep = min(keep, max(p.display.at.Interpolated.Tick(), newest-8*p.reach))
+	}
+	p.frames.DropBefore(keep)
 }
 
 // stepTo steps up to target. again says that those ticks have been stepped before.

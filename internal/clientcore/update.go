@@ -39,7 +39,8 @@ func (s *Session) Update(now clock.Instant, controls []int32, p *Predictor) time
 	if m.log == nil {
 		m.log = input.NewLog(m.inputs, due+1) // the moment to send this tick's has passed
 	}
-	m.log.Sample(controls, input.Seen{int64(p.display.at.Predicted), int64(p.display.at.Interpolated)})
+	shown := p.shownAt()
+	m.log.Sample(controls, input.Seen{int64(shown.Predicted), int64(shown.Interpolated)})
 	if due-m.log.Newest() > m.ticks(maxFrame)+1 {
 		m.log.Skip(due - 1)
 	}

@@ -84,6 +84,9 @@ func (s *Smoother) Draw(at Times, elapsed time.Duration, news bool) *state.Pictu
 	return &s.shown
 }
 
+// Forget drops the corrections that are fading, and makes the next view start afresh.
+func (s *Smoother) Forget() { s.drawn = false }
+
 // absorb moves an entity of last to where next has it, and its error the other way.
 func (s *Smoother) absorb(t, old, now int) {
 	blends := s.composer.schema.Tables[t].Blends

@@ -3,23 +3,92 @@
 package host
 
 import (
+	"errors"
 	"log/slog"
+	"sync"
+
+	"golang.org/x/time/rate"
 
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/demo/arena"
 	"github.com/tickahead/tickahead/server"
 )
 
-// Handlers relays chat, and logs the end of each round.
+// A player may say linesPerSecond, names included, after a burst of lineBurst.
+const linesPerSecond, lineBurst = 2, 10
+
+// Handlers relays chat and names, and logs the end of each round.
 func Handlers(logger *slog.Logger) []server.Handler {
+	l := &lobby{speakers: map[tickahead.PlayerID]*speaker{}}
 	return []server.Handler{
-		server.OnMessage(arena.Chat, func(s server.Sender, from tickahead.PlayerID, line arena.Line) {
-			line.From = from
-			// A player whose queue is full has stopped reading, and misses the line.
-			_ = s.Send(arena.Chat.With(line))
-		}),
+		server.OnMessage(arena.Chat, l.chat),
+		server.OnMessage(arena.Names, l.name),
+		server.On(arena.Departed, l.depart),
 		server.On(arena.RoundOver, func(r arena.Result) {
 			logger.Info("round over", "round", r.Round, "winner", r.Winner, "score", r.Score)
 		}),
 	}
+}
+
+// lobby knows the players who have spoken. It ignores the errors of sending to
+// everyone: a player whose queue is full has stopped reading, and misses the line.
+type lobby struct {
+	mu       sync.Mutex
+	speakers map[tickahead.PlayerID]*speaker
+}
+
+type speaker struct {
+	name    string
+	limit   *rate.Limiter
+	greeted bool
+	sender  server.Sender
+}
+
+// admit returns nil for a player who has left, or is saying too much.
+func (l *lobby) admit(s server.Sender, p tickahead.PlayerID) *speaker {
+	if l.speakers[p] == nil {
+		// A message can be handled after its sender's departure, which would then never be forgotten.
+		if err := s.Send(arena.Names.With(arena.Nametag{Player: p}), p); err != nil && !errors.Is(err, tickahead.ErrQueueFull) {
+			return nil
+		}
+		l.speakers[p] = &speaker{limit: rate.NewLimiter(linesPerSecond, lineBurst), sender: s}
+	}
+	if !l.speakers[p].limit.Allow() {
+		_ = s.Send(arena.Chat.With(arena.Line{Text: "That was not sent: you are saying too much. Wait a moment."}), p)
+		return nil
+	}
+	return l.speakers[p]
+}
+
+func (l *lobby) chat(s server.Sender, from tickahead.PlayerID, line arena.Line) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if line.From = from; l.admit(s, from) != nil {
+		_ = s.Send(arena.Chat.With(line))
+	}
+}
+
+func (l *lobby) name(s server.Sender, from tickahead.PlayerID, tag arena.Nametag) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	me := l.admit(s, from)
+	if me == nil {
+		return
+	}
+	for p, other := range l.speakers {
+		if !me.greeted && other.name != "" {
+			_ = s.Send(arena.Names.With(arena.Nametag{Player: p, Name: other.name}), from)
+		}
+	}
+	tag.Player, me.name, me.greeted = from, tag.Name, true
+	_ = s.Send(arena.Names.With(tag))
+}
+
+func (l *lobby) depart(p tickahead.PlayerID) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if gone := l.speakers[p]; gone != nil && gone.name != "" {
+		_ = gone.sender.Send(arena.Names.With(arena.Nametag{Player: p}))
+	}
+	delete(l.speakers, p)
 }

@@ -1,0 +1,139 @@
+// Sparks, shock waves, beams and trails. They follow from the game's events, and never affect it.
+
+import { colour, TURN } from "./game.js";
+
+/** @typedef {import("./game.js").Point} Point */
+/** @typedef {{age: number, life: number}} Mortal In seconds. */
+
+const MAX_SPARKS = 1500, TRAIL_SECONDS = 0.7, FIRE_HUE = 20, BEAM_HUE = 235;
+// A ship that has moved further in one frame has respawned.
+const MAX_STRIDE = 80;
+
+export class Effects {
+	/** @type {(Point & Mortal & {vx: number, vy: number, size: number, style: string})[]} */
+	#sparks = [];
+	/** @type {(Point & Mortal & {radius: number})[]} */
+	#waves = [];
+	/** @type {(Mortal & {from: Point, to: Point})[]} */
+	#beams = [];
+	/** @type {Map<number, {hue: number, points: (Point & Mortal)[]}>} */
+	#trails = new Map();
+	/** How far the camera is thrown, in world units. */
+	shake = 0;
+
+	/**
+	 * @param {import("./game.js").Scene} scene
+	 * @param {Point} camera
+	 * @param {number} seconds Since the last frame.
+	 */
+	advance(scene, camera, seconds) {
+		/** @type {<T extends Mortal>(list: T[]) => T[]} */
+		const survivors = (list) => list.filter((item) => (item.age += seconds) < item.life);
+		this.#sparks = survivors(this.#sparks);
+		this.#waves = survivors(this.#waves);
+		this.#beams = survivors(this.#beams);
+		for (const [owner, trail] of this.#trails) {
+			trail.points = survivors(trail.points);
+			if (trail.points.length === 0) this.#trails.delete(owner);
+		}
+		const slowing = Math.exp(-3 * seconds);
+		for (const spark of this.#sparks) {
+			spark.x += (spark.vx *= slowing) * seconds;
+			spark.y += (spark.vy *= slowing) * seconds;
+		}
+		this.shake *= Math.exp(-9 * seconds);
+
+		for (const ship of scene.ships) if (ship.health > 0) this.#extendTrail(ship);
+		for (const missile of scene.missiles) this.#burst(missile, Math.round(seconds * 90), 40, 0.5);
+		for (const beam of scene.beams) {
+			this.#beams.push({ ...beam, age: 0, life: 0.3 });
+			this.#burst(beam.to, 8, 160, 0.35, BEAM_HUE);
+		}
+		for (const { x, y, fatal } of scene.explosions) {
+			this.#burst({ x, y }, fatal ? 80 : 18, fatal ? 420 : 240, fatal ? 1.1 : 0.5);
+			this.#waves.push({ x, y, radius: fatal ? 110 : 36, age: 0, life: fatal ? 0.55 : 0.28 });
+			this.shake = Math.max(this.shake, (fatal ? 9 : 4) * (1 - Math.hypot(x - camera.x, y - camera.y) / 200));
+		}
+	}
+
+	/** @param {import("./game.js").Ship} ship */
+	#extendTrail(ship) {
+		const x = ship.x - 8 * Math.cos(ship.heading * TURN), y = ship.y - 8 * Math.sin(ship.heading * TURN);
+		let points = this.#trails.get(ship.owner)?.points ?? [];
+		const last = points.at(-1);
+		const stride = last ? Math.hypot(x - last.x, y - last.y) : Infinity;
+		if (stride > MAX_STRIDE) points = [];
+		if (stride > 5) points.push({ x, y, age: 0, life: TRAIL_SECONDS });
+		this.#trails.set(ship.owner, { hue: ship.hue, points });
+	}
+
+	/**
+	 * @param {Point} at
+	 * @param {number} count
+	 * @param {number} speed
+	 * @param {number} life
+	 */
+	#burst({ x, y }, count, speed, life, hue = FIRE_HUE) {
+		for (let i = 0; i < count && this.#sparks.length < MAX_SPARKS; i++) {
+			const angle = Math.random() * TURN, own = speed * Math.random();
+			this.#sparks.push({
+				x, y, vx: own * Math.cos(angle), vy: own * Math.sin(angle), size: 1.5 + 2 * Math.random(),
+				age: 0, life: life * (0.4 + 0.6 * Math.random()), style: colour(hue + 28 * (Math.random() - 0.5), 55 + 30 * Math.random()),
+			});
+		}
+	}
+
+	/** @param {CanvasRenderingContext2D} pen In world units. */
+	draw(pen) {
+		/** @param {Mortal} item */
+		const left = (item) => 1 - item.age / item.life;
+		pen.save();
+		pen.globalCompositeOperation = "lighter";
+		pen.lineCap = "butt";
+		for (const { hue, points } of this.#trails.values()) {
+			pen.strokeStyle = colour(hue, 55);
+			for (let i = 1; i < points.length; i++) {
+				pen.globalAlpha = 0.5 * left(points[i]);
+				line(pen, points[i - 1], points[i], 7 * left(points[i]));
+			}
+		}
+		pen.lineCap = "round";
+		for (const beam of this.#beams) {
+			pen.globalAlpha = left(beam);
+			pen.strokeStyle = colour(BEAM_HUE, 55, 0.6);
+			line(pen, beam.from, beam.to, 10 * left(beam));
+			pen.strokeStyle = "#fff";
+			line(pen, beam.from, beam.to, 2);
+		}
+		for (const wave of this.#waves) {
+			pen.globalAlpha = left(wave);
+			pen.beginPath();
+			pen.arc(wave.x, wave.y, wave.radius * (1 - left(wave) ** 3), 0, TURN);
+			pen.fillStyle = colour(FIRE_HUE, 55, 0.3 * left(wave));
+			pen.fill();
+			pen.strokeStyle = colour(FIRE_HUE + 10, 75);
+			pen.lineWidth = 3 * left(wave);
+			pen.stroke();
+		}
+		for (const spark of this.#sparks) {
+			pen.globalAlpha = left(spark);
+			pen.fillStyle = spark.style;
+			pen.fillRect(spark.x - spark.size / 2, spark.y - spark.size / 2, spark.size, spark.size);
+		}
+		pen.restore();
+	}
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Point} from
+ * @param {Point} to
+ * @param {number} width
+ */
+export function line(pen, from, to, width) {
+	pen.lineWidth = width;
+	pen.beginPath();
+	pen.moveTo(from.x, from.y);
+	pen.lineTo(to.x, to.y);
+	pen.stroke();
+}

@@ -1,0 +1,9 @@
+// Package page is the web page on which arena is played. Its game is package demo/wasm.
+package page
+
+import "embed"
+
+// Files is the page, with index.html at its root.
+//
+//go:embed *.html *.css *.js
+var Files embed.FS
