@@ -27,6 +27,7 @@ type line struct {
 
 	mu      sync.Mutex
 	session *clientcore.Session
+	lag     lagger
 	timer   *time.Timer
 	wakeAt  clock.Instant
 	// settled is sent the line once, when its session is ready or has ended.
@@ -55,20 +56,27 @@ func (l *line) with(f func(now clock.Instant, s *clientcore.Session)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now, s := clock.Instant(time.Since(l.origin)), l.session
+	l.release(now)
 	f(now, s)
 	for _, packet := range s.Outgoing() {
-		if _, err := l.socket.Write(packet.Payload); err != nil {
-			s.SendFailed()
+		if s.Ending() != nil || !l.lag.takes(now, packet.Payload, true) {
+			l.write(packet.Payload)
 		}
 	}
 	// A deadline that has moved later leaves the timer alone, to wake for nothing once.
-	if deadline := s.Deadline(); deadline < l.wakeAt {
+	if deadline := min(s.Deadline(), l.lag.deadline()); deadline < l.wakeAt {
 		l.wakeAt = deadline
 		l.timer.Reset(deadline.Sub(now))
 	}
 	if l.settled != nil && (s.Ready() || s.Ending() != nil) {
 		l.settled <- l
 		l.settled = nil
+	}
+}
+
+func (l *line) write(packet []byte) {
+	if _, err := l.socket.Write(packet); err != nil {
+		l.session.SendFailed()
 	}
 }
 
@@ -99,7 +107,9 @@ func (l *line) read(claim func(*line) bool) {
 		}
 		if claim(l) {
 			l.with(func(now clock.Instant, s *clientcore.Session) {
-				s.Receive(now, buffer[:size])
+				if !l.lag.takes(now, buffer[:size], false) {
+					s.Receive(now, buffer[:size])
+				}
 				s.Advance(now) // a hidden tab's timer may fire only once a minute
 			})
 		}
@@ -115,6 +125,7 @@ func (l *line) leave() error {
 	}
 	l.with(func(now clock.Instant, s *clientcore.Session) {
 		s.End(now, protocol.Ending{End: stats.Left, Text: "the client closed the connection"})
+		l.lag = lagger{}
 		l.timer.Stop()
 	})
 	defer l.reader.Wait()
