@@ -70,7 +70,7 @@ func (p Program[W, I]) bots(ctx context.Context, flags *botsFlags, out *console)
 		if err != nil && report.Clients[i].End == "" {
 			return err // it never reached the network
 		} else if err != nil {
-			first, failed = cmp.Or(first, fmt.Errorf("%s: %w", flags.nameOf(i), err)), failed+1
+			first, failed = cmp.Or(first, fmt.Errorf("%s: %w%s", flags.nameOf(i), err, remedies[report.Clients[i].End])), failed+1
 		}
 	}
 	if failed > 0 {
@@ -97,21 +97,39 @@ func (p Program[W, I]) bot(ctx context.Context, flags *botsFlags, i int, playing
 	ctx, stop := withDuration(ctx, flags.Duration)
 	defer stop()
 
+	bot := p.Game.Bot
+	if flags.Player.Idle {
+		bot = nil
+	}
+	err = play(ctx, c, bot, i, flags.Count)
+	return c.Stats(), err
+}
+
+// play lets bot, if there is one, play as the i-th of count until ctx or the connection ends. It closes c.
+func play[W, I any](ctx context.Context, c *client.Client[W, I], bot func(*W, tickahead.Bot) I, i, count int) (err error) {
 	// Every client's ticks fall due together. Like players' displays, each bot has its own phase.
-	phase := c.TickLength() * time.Duration(i) / time.Duration(flags.Count+1)
+	phase := c.TickLength() * time.Duration(i) / time.Duration(count+1)
 	turn := tickahead.Bot{Player: c.Player(), Rand: rand.New(rand.NewPCG(rand.Uint64(), 0))}
 	for err == nil && ctx.Err() == nil {
 		var controls I
-		if p.Game.Bot != nil && !flags.Player.Idle {
-			controls = p.Game.Bot(c.View(), turn)
+		if bot != nil {
+			controls = bot(c.View(), turn)
 		}
 		var frame client.Frame
 		frame, err = c.Update(controls)
 		turn.Tick = frame.Tick
 		time.Sleep(time.Until(frame.NextTick.Add(phase)))
 	}
-	err = errors.Join(err, c.Close())
-	return c.Stats(), err
+	return errors.Join(err, c.Close())
+}
+
+// remedies say what to do about each way of being refused or dropped.
+var remedies = map[stats.End]string{
+	stats.ServerFull:   "; lower --count, or start the server with a higher --max-players",
+	stats.WrongGame:    "; build the bots and the server from the same version of the same game",
+	stats.Timeout:      "; check that a server runs at that address (demo needs --listen), and that UDP can reach it",
+	stats.Unauthorized: "; ask whoever runs the server for access",
+	stats.ServerClosed: "; start the server again",
 }
 
 func sleep(ctx context.Context, d time.Duration) {

@@ -1,4 +1,5 @@
-// Package cli gives a game a command line: serve, bots and sim.
+// Package cli gives a game a command line: serve, bots and sim, and with a
+// [Browser], demo and bundle.
 //
 //	func main() { cli.Main(Rules) }
 //
@@ -29,19 +30,23 @@ import (
 // Main runs the command that the program's arguments ask for, and exits.
 func Main[W, I any](game tickahead.Game[W, I]) { Program[W, I]{Game: game}.Main() }
 
-// Program is a command line for a game that has flags or handlers of its own.
+// Program is a command line for a game that has a page, flags, handlers or commands of its own.
 type Program[W, I any] struct {
 	Game tickahead.Game[W, I]
-	// Flags, if set, points to a struct of further flags for serve and sim, tagged
-	// as for github.com/alecthomas/kong.
+	// Flags, if set, points to a struct of further flags for serve, sim and demo,
+	// tagged as for github.com/alecthomas/kong.
 	Flags any
-	// Prepare, if set, is called by serve and sim once Flags is filled in. It
+	// Prepare, if set, is called by serve, sim and demo once Flags is filled in. It
 	// returns the game to run for up to that many players, in place of Game. An
 	// error from it is wrong usage.
 	Prepare func(players int) (tickahead.Game[W, I], error)
-	// Handlers, if set, gives serve its handlers, with the logger that it writes to.
+	// Handlers, if set, gives serve and demo their handlers, with the logger that they write to.
 	// A simulation has none, so that it saves nothing.
 	Handlers func(*slog.Logger) []server.Handler
+	// Browser, if set, lets the game be played in a browser.
+	Browser *Browser
+	// Commands are listed after the built-in ones.
+	Commands []Command
 }
 
 // Main runs the command that the program's arguments ask for, and exits. An
@@ -60,12 +65,6 @@ const (
 // usageError is a fault in the command line.
 type usageError struct{ error }
 
-type commands struct {
-	Serve serveFlags `cmd:"" help:"Run the game on a UDP port."`
-	Bots  botsFlags  `cmd:"" help:"Join a server with bots, each a full client."`
-	Sim   simFlags   `cmd:"" help:"Play a match with bots on a simulated network."`
-}
-
 // Run runs the command in args until it is done or ctx ends, and returns the exit status.
 func (p Program[W, I]) Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	name := filepath.Base(os.Args[0])
@@ -82,19 +81,29 @@ func (p Program[W, I]) Run(ctx context.Context, args []string, stdout, stderr io
 }
 
 func (p Program[W, I]) run(ctx context.Context, name string, args []string, out *console) error {
-	var flags commands
-	if p.Flags != nil {
-		flags.Serve.Plugins, flags.Sim.Plugins = kong.Plugins{p.Flags}, kong.Plugins{p.Flags}
-	}
 	helped := false
-	parser, err := kong.New(&flags,
+	options := []kong.Option{
 		kong.Name(name),
 		kong.Description(fmt.Sprintf("Serve, load and simulate %s.", cmp.Or(p.Game.Name, "the game"))),
 		kong.Writers(out.results, out.log),
 		kong.Exit(func(int) { helped = true }),
-	)
+	}
+	byName := map[string]Command{}
+	for _, c := range p.commands(out) {
+		if _, taken := byName[c.Name]; taken || c.Name == "" || c.Run == nil {
+			return fmt.Errorf("cli: Program.Commands: %q needs a name of its own, and a Run", c.Name)
+		}
+		if byName[c.Name] = c; c.Flags == nil {
+			c.Flags = &struct{}{}
+		}
+		options = append(options, kong.DynamicCommand(c.Name, c.Help, "", c.Flags))
+	}
+	parser, err := kong.New(&struct{}{}, options...)
 	if err != nil {
-		return fmt.Errorf("cli: Program.Flags: %w", err)
+		return fmt.Errorf("cli: Program.Flags or Program.Commands: %w", err)
+	}
+	if p.Browser != nil && len(args) > 0 && args[0] == "demo" {
+		args = slices.Concat(args[:1], p.Browser.DemoFlags, args[1:])
 	}
 	parsed, err := parser.Parse(tidy(args))
 	switch {
@@ -102,12 +111,8 @@ func (p Program[W, I]) run(ctx context.Context, name string, args []string, out 
 		return nil
 	case err != nil:
 		return usageError{err}
-	case parsed.Selected().Name == "serve":
-		return p.serve(ctx, &flags.Serve, out)
-	case parsed.Selected().Name == "bots":
-		return p.bots(ctx, &flags.Bots, out)
 	}
-	return p.simulate(ctx, &flags.Sim, out)
+	return byName[strings.Fields(parsed.Command())[0]].Run(ctx, out.results, out)
 }
 
 // tidy takes "help" for --help, and joins a negative number to its flag, since
@@ -127,7 +132,7 @@ func tidy(args []string) (tidied []string) {
 	return tidied
 }
 
-// prepare returns the game that serve and sim run.
+// prepare returns the game that serve, sim and demo run.
 func (p Program[W, I]) prepare(flags *matchFlags, players int) (game tickahead.Game[W, I], err error) {
 	if game = p.Game; p.Prepare != nil {
 		if game, err = p.Prepare(players); err != nil {

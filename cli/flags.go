@@ -30,7 +30,7 @@ func checkTimeout(timeout time.Duration) error {
 	return within("--timeout", timeout, protocol.MinTimeout, protocol.MaxTimeout)
 }
 
-// matchFlags are those of serve and sim.
+// matchFlags are those of serve, sim and demo.
 type matchFlags struct {
 	TickRate     *float64      `placeholder:"HZ" help:"Ticks a second, in place of the game's own."`
 	RewindWindow time.Duration `default:"175ms" help:"How tardy an input can be and still happen at its own tick. 0 turns rewinds off."`

@@ -4,18 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
-	"net"
-	"strconv"
-	"syscall"
 	"time"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/servercore"
-	"github.com/tickahead/tickahead/server"
 )
 
 type serveFlags struct {
@@ -27,15 +21,14 @@ type serveFlags struct {
 	Match      matchFlags    `embed:""`
 	kong.Plugins
 	JSON bool `name:"json" help:"Print the report as JSON."`
+
+	// web is among the plugins if the game has a Browser.
+	web webFlags
 }
 
 // Validate is called by kong.
 func (f *serveFlags) Validate() error {
-	_, port, err := net.SplitHostPort(f.Listen)
-	if _, notPort := strconv.ParseUint(port, 10, 16); err != nil || notPort != nil {
-		return fmt.Errorf("--listen is %q; write it as host:port or :port, with a port up to 65535", f.Listen)
-	}
-	return cmp.Or(protocol.CheckName("--name", f.Name), within("--max-players", f.MaxPlayers, 1, servercore.MaxPlayers),
+	return cmp.Or(checkAddress("--listen", f.Listen), f.web.check(), protocol.CheckName("--name", f.Name), within("--max-players", f.MaxPlayers, 1, servercore.MaxPlayers),
 		within("--duration", f.Duration, 0, maxDuration), checkTimeout(f.Timeout), f.Match.check())
 }
 
@@ -44,25 +37,26 @@ func (p Program[W, I]) serve(ctx context.Context, flags *serveFlags, out *consol
 	if err != nil {
 		return err
 	}
-	config := flags.Match.config()
-	config.Addr, config.Name, config.MaxPlayers, config.Timeout = flags.Listen, flags.Name, flags.MaxPlayers, flags.Timeout
-	config.Logger = slog.New(slog.NewTextHandler(out, nil))
-	if p.Handlers != nil {
-		config.Handlers = p.Handlers(config.Logger)
-	}
-	srv, err := server.Listen(game, config)
-	if errors.Is(err, syscall.EADDRINUSE) {
-		return fmt.Errorf("%w; stop what is using that port, or give another with --listen", err)
-	} else if err != nil {
+	want := hosting{server: flags.Match.config(), webFlag: "--web"}
+	want.server.Addr, want.server.Name, want.server.MaxPlayers, want.server.Timeout = flags.Listen, flags.Name, flags.MaxPlayers, flags.Timeout
+	if want.web, err = flags.web.config(); err != nil {
 		return err
 	}
-	config.Logger.Info("listening", "address", srv.Addr(), "game", game.Name)
+	srv, err := p.host(ctx, game, want, out)
+	if err != nil {
+		return err
+	}
+	defer srv.release()
+	srv.logger.Info("listening", "address", srv.Addr(), "game", game.Name)
+	if srv.url != "" {
+		srv.logger.Info("serving the page", "url", srv.url)
+	}
 
 	ctx, stop := withDuration(ctx, flags.Duration)
 	defer stop()
 	stopProgress := every(progressGap, func(time.Duration) {
 		report := srv.Report()
-		config.Logger.Info("running", "players", countConnected(report.Clients), "ticks", report.Server.Ticks, "rewinds", report.Server.Rewinds)
+		srv.logger.Info("running", "players", countConnected(report.Clients), "ticks", report.Server.Ticks, "rewinds", report.Server.Rewinds)
 	})
 	err = srv.Run(ctx)
 	stopProgress()

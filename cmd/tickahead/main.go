@@ -1,4 +1,5 @@
-// Command tickahead serves, loads and simulates arena, the demo game.
+// Command tickahead plays, serves, loads and simulates arena, the demo game,
+// and starts new games.
 package main
 
 import (
@@ -8,7 +9,11 @@ import (
 	"github.com/tickahead/tickahead/cli"
 	"github.com/tickahead/tickahead/demo/arena"
 	"github.com/tickahead/tickahead/demo/arena/host"
+	"github.com/tickahead/tickahead/demo/page"
 )
+
+// bundle is the built browser client. Only release.go sets it.
+var bundle []byte
 
 func main() { program().Main() }
 
@@ -20,6 +25,13 @@ func program() cli.Program[arena.World, arena.Input] {
 		Game:     arena.Rules,
 		Flags:    &flags,
 		Handlers: host.Handlers,
+		Commands: []cli.Command{newCommand()},
+		Browser: &cli.Browser{
+			Page:      page.Files,
+			Package:   "github.com/tickahead/tickahead/demo/wasm",
+			Bundle:    bundle,
+			DemoFlags: []string{"--bots=6", "--drones=12"},
+		},
 		Prepare: func(players int) (tickahead.Game[arena.World, arena.Input], error) {
 			rules, err := arena.New(players, flags.Drones)
 			if err != nil {

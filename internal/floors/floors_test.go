@@ -10,9 +10,9 @@ import (
 // floors lists the packages from the bottom up. Each may import only those on
 // lower floors. "." is the root, and "x/..." is all that lies in x.
 var floors = [][]string{
-	{"internal/ident", "internal/queue", "internal/wire"},
+	{"internal/ident", "internal/queue", "internal/wire", "internal/gotool", "internal/launch"},
 	{"stats", "internal/table", "internal/step", "internal/schema", "internal/entropy", "internal/clock",
-		"internal/udp", "internal/link", "internal/traffic"},
+		"internal/udp", "internal/link", "internal/traffic", "internal/site"},
 	{".", "internal/state", "internal/secure", "internal/channel", "internal/protocol", "internal/pace"},
 	{"internal/bind", "internal/snapshot", "internal/interest", "internal/input", "internal/view", "internal/event"},
 	{"internal/timeline", "internal/conn", "internal/record"},
@@ -21,8 +21,8 @@ var floors = [][]string{
 	{"server", "client"},
 	{"netsim", "admin", "replay", "agones", "web", "a2s"},
 	{"cli", "internal/testkit"},
-	{"demo/arena"},
-	{"demo/...", "examples/..."},
+	{"demo/arena", "internal/starter/game/rules"},
+	{"demo/...", "examples/...", "internal/starter/..."},
 	{"cmd/...", "internal/floors"},
 }
 

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/tickahead/tickahead/client"
+	"github.com/tickahead/tickahead/internal/launch"
+	"github.com/tickahead/tickahead/internal/servercore"
+	"github.com/tickahead/tickahead/server"
+	"github.com/tickahead/tickahead/web"
+)
+
+type demoFlags struct {
+	HTTP       string        `name:"http" default:"localhost:24786" help:"The page's address, on TCP and UDP. With :24786, other machines can join."`
+	NoOpen     bool          `help:"Do not open a browser."`
+	Bots       int           `placeholder:"N" help:"How many bots play."`
+	Listen     string        `placeholder:"ADDR" help:"Also let native players in, on this UDP address, such as localhost:24785."`
+	MaxPlayers int           `default:"40" help:"Refuse players beyond this many, bots included."`
+	Duration   time.Duration `placeholder:"D" help:"Stop after this long. The default is to run until interrupted."`
+	Match      matchFlags    `embed:""`
+	kong.Plugins
+}
+
+// Validate is called by kong.
+func (f *demoFlags) Validate() error {
+	if f.Listen != "" {
+		if err := checkAddress("--listen", f.Listen); err != nil {
+			return err
+		}
+	}
+	if f.MaxPlayers > 0 && f.Bots >= f.MaxPlayers {
+		return fmt.Errorf("--bots is %d, which leaves no room for you; lower it, or raise --max-players from %d", f.Bots, f.MaxPlayers)
+	}
+	return cmp.Or(checkAddress("--http", f.HTTP), within("--max-players", f.MaxPlayers, 1, servercore.MaxPlayers),
+		within("--bots", f.Bots, 0, f.MaxPlayers-1), within("--duration", f.Duration, 0, maxDuration), f.Match.check())
+}
+
+func (b *Browser) demoHelp() string {
+	const help = "Start a server, and play in your browser."
+	if len(b.DemoFlags) == 0 {
+		return help
+	}
+	return fmt.Sprintf("%s By default: %s.", help, strings.Join(b.DemoFlags, " "))
+}
+
+func (p Program[W, I]) demo(ctx context.Context, flags *demoFlags, out *console) error {
+	game, err := p.prepare(&flags.Match, flags.MaxPlayers)
+	if err != nil {
+		return err
+	}
+	want := hosting{server: flags.Match.config(), web: web.Config{Addr: flags.HTTP}, webFlag: "--http"}
+	want.server.Addr, want.server.MaxPlayers = cmp.Or(flags.Listen, server.NoSocket), flags.MaxPlayers
+	h, err := p.host(ctx, game, want, out)
+	if err != nil {
+		return err
+	}
+	defer h.release()
+	if flags.Listen != "" {
+		h.logger.Info("listening", "address", h.Addr(), "game", game.Name)
+	}
+	if _, err := fmt.Fprintln(out.results, h.url); err != nil {
+		return errors.Join(err, h.Close())
+	}
+	out.logf("Each tab on that page is a player. Press Ctrl+C to stop.")
+
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	ctx, stop := withDuration(ctx, flags.Duration)
+	defer stop()
+	for i := range flags.Bots {
+		helpers.Go(func() {
+			sleep(ctx, time.Duration(i)*joinGap)
+			c, err := client.Attach(ctx, game, h.Pipe(), client.Config{Name: botName(i)})
+			if err == nil {
+				err = play(ctx, c, game.Bot, i, flags.Bots)
+			}
+			if err != nil && ctx.Err() == nil {
+				h.logger.Warn("a bot has stopped", "name", botName(i), "error", err)
+			}
+		})
+	}
+	if !flags.NoOpen {
+		helpers.Go(func() {
+			if err := launch.Browser(ctx, h.url); err != nil {
+				out.logf("No browser could be opened (%v). The game is running: open %s yourself.", err, h.url)
+			}
+		})
+	}
+	return h.Run(ctx)
+}
+
+var botNames = []string{"Comet", "Pulsar", "Quasar", "Nebula", "Meteor", "Photon", "Zenith", "Eclipse"}
+
+func botName(i int) string {
+	name := botNames[i%len(botNames)]
+	if i >= len(botNames) {
+		name = fmt.Sprintf("%s %d", name, i/len(botNames)+1)
+	}
+	return name + " (bot)"
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"strconv"
+	"syscall"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/server"
+	"github.com/tickahead/tickahead/web"
+)
+
+// hosting is what serve or demo asks for.
+type hosting struct {
+	server server.Config
+	// web is used if its Addr is set, which came from webFlag.
+	web     web.Config
+	webFlag string
+}
+
+// host is a server that is ready to run, with its page if it has one.
+type host struct {
+	*server.Server
+	logger *slog.Logger
+	url    string
+	// release frees all but the server.
+	release func()
+}
+
+func (p Program[W, I]) host(ctx context.Context, game tickahead.Game[W, I], want hosting, out *console) (h host, err error) {
+	h = host{logger: slog.New(slog.NewTextHandler(out, nil)), release: func() {}}
+	want.server.Logger, want.web.Logger = h.logger, h.logger
+	if p.Handlers != nil {
+		want.server.Handlers = p.Handlers(h.logger)
+	}
+	build := func() {}
+	if want.web.Addr != "" {
+		pages, err := p.Browser.open(ctx)
+		if err != nil {
+			return h, err
+		}
+		want.web.Page = pages
+		listener, err := web.Listen(want.web)
+		if err != nil {
+			return h, adviseOnPort(err, want.webFlag)
+		}
+		want.server.Conns, h.url = []net.PacketConn{listener}, listener.URL()
+		h.release = func() {
+			pages.stopBuild()
+			_ = listener.Close() // a server that has run has closed it already
+		}
+		build = func() { pages.startBuild(ctx, out) }
+	}
+	if h.Server, err = server.Listen(game, want.server); err != nil {
+		h.release()
+		return h, adviseOnPort(err, "--listen")
+	}
+	build()
+	return h, nil
+}
+
+func checkAddress(flag, addr string) error {
+	_, port, err := net.SplitHostPort(addr)
+	if _, notPort := strconv.ParseUint(port, 10, 16); err != nil || notPort != nil {
+		return fmt.Errorf("%s is %q; write it as host:port or :port, with a port up to 65535", flag, addr)
+	}
+	return nil
+}
+
+// adviseOnPort adds what to do to a failure to listen at the flag's address.
+func adviseOnPort(err error, flag string) error {
+	const inUseOnWindows = syscall.Errno(10048) // WSAEADDRINUSE
+	_, unknownHost := errors.AsType[*net.DNSError](err)
+	switch {
+	case errors.Is(err, syscall.EADDRINUSE), errors.Is(err, inUseOnWindows):
+		return fmt.Errorf("%w; stop what is using that port, or give another with %s", err, flag)
+	case errors.Is(err, syscall.EACCES):
+		return fmt.Errorf("%w; give %s a port above 1023", err, flag)
+	case errors.Is(err, syscall.EADDRNOTAVAIL), unknownHost:
+		return fmt.Errorf("%w; give %s an address of this machine, or only :port for all of them", err, flag)
+	}
+	return err
+}

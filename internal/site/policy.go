@@ -1,0 +1,21 @@
+package site
+
+import (
+	"net"
+	"net/http"
+	"strconv"
+)
+
+// policyFor lets a page load only from its own origin. To connect-src, 'self'
+// is also WebSocket and WebTransport on the same host and port.
+func policyFor(r *http.Request) string {
+	policy := "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:; " +
+		"object-src 'none'; base-uri 'none'; form-action 'self'; connect-src 'self'"
+	// A page on localhost opens WebTransport to 127.0.0.1 or [::1], and a policy has no way to name the second.
+	if host, port, _ := net.SplitHostPort(r.Host); host == "localhost" && r.TLS == nil {
+		if _, err := strconv.ParseUint(port, 10, 16); err == nil {
+			policy += " https://*:" + port
+		}
+	}
+	return policy
+}

@@ -1,0 +1,138 @@
+// Package site builds a game's browser client, and serves it with the game's page.
+package site
+
+import (
+	"cmp"
+	_ "embed" // for the loader
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"net/http"
+	"path"
+	"strings"
+	"sync"
+)
+
+//go:embed loader.js
+var loaderScript []byte
+
+const (
+	loaderName = "loader.js"
+	statusName = "client.json"
+	indexName  = "index.html"
+)
+
+// Site is the handler for a page and its client. It serves the page at once, and
+// the client after Finish. It is safe for concurrent use.
+type Site struct {
+	page   fs.FS
+	loader *asset
+
+	finished chan struct{}
+	client   *Client // nil if the build failed
+
+	mu     sync.Mutex
+	status status
+}
+
+// status is what loader.js polls.
+type status struct {
+	State string `json:"state"` // building, ready or failed
+	Text  string `json:"text"`
+	Bytes int    `json:"bytes"`
+}
+
+// New returns a site whose client is yet to be built.
+func New(page fs.FS) (*Site, error) {
+	if page == nil {
+		return nil, errors.New("it is not set")
+	}
+	if _, err := fs.Stat(page, indexName); err != nil {
+		return nil, errors.New("it has no " + indexName + " at its root; if that is in a folder, use fs.Sub")
+	}
+	return &Site{page: page, loader: newAsset(loaderName, loaderScript), finished: make(chan struct{}), status: status{State: "building"}}, nil
+}
+
+// Progress gives waiting pages a line to show.
+func (s *Site) Progress(text string) { s.setStatus(status{State: "building", Text: text}) }
+
+// Finish serves the client from now on. Call it or Fail, once.
+func (s *Site) Finish(client *Client) {
+	s.client = client
+	s.setStatus(status{State: "ready", Bytes: len(client.wasm.plain)})
+	close(s.finished)
+}
+
+// Fail tells pages that there will be no client, and what to do.
+func (s *Site) Fail(text string) {
+	s.setStatus(status{State: "failed", Text: text})
+	close(s.finished)
+}
+
+func (s *Site) setStatus(now status) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.status = now
+}
+
+func (s *Site) getStatus() status {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.status
+}
+
+func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Content-Security-Policy", policyFor(r))
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Cache-Control", "no-cache")
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		header.Set("Allow", "GET, HEAD")
+		http.Error(w, "only GET and HEAD are served", http.StatusMethodNotAllowed)
+		return
+	}
+	switch name := strings.TrimPrefix(path.Clean("/"+r.URL.Path), "/"); name {
+	case loaderName:
+		s.loader.ServeHTTP(w, r)
+	case statusName:
+		header.Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(s.getStatus()) // it fails only if the page has gone
+	case wasmName, supportName:
+		s.serveClient(w, r, name)
+	default:
+		s.servePage(w, r, cmp.Or(name, "."))
+	}
+}
+
+// serveClient waits for the build.
+func (s *Site) serveClient(w http.ResponseWriter, r *http.Request, name string) {
+	select {
+	case <-s.finished:
+	case <-r.Context().Done():
+		return
+	}
+	switch {
+	case s.client == nil:
+		http.Error(w, s.getStatus().Text, http.StatusServiceUnavailable)
+	case name == wasmName:
+		s.client.wasm.ServeHTTP(w, r)
+	default:
+		s.client.support.ServeHTTP(w, r)
+	}
+}
+
+// servePage lists no folder.
+func (s *Site) servePage(w http.ResponseWriter, r *http.Request, name string) {
+	info, err := fs.Stat(s.page, name)
+	file := name
+	if err == nil && info.IsDir() {
+		file = path.Join(name, indexName)
+		_, err = fs.Stat(s.page, file)
+	}
+	if err != nil {
+		http.NotFound(w, r)
+		return
+	}
+	setType(w, file)
+	http.ServeFileFS(w, r, s.page, name)
+}

@@ -1,0 +1,22 @@
+package rules
+
+import "github.com/tickahead/tickahead"
+
+// bot plays in the demo and in tests. It heads for the nearest coin, and rests
+// for half of each second, so that people can win.
+func bot(w *World, b tickahead.Bot) (in Input) {
+	if (b.Tick+23*int64(b.Player))%60 < 30 {
+		return in
+	}
+	for _, me := range w.Players.OwnedBy(b.Player) {
+		nearest := float32(Width + Height)
+		for _, coin := range w.Coins.All() {
+			if dx, dy := coin.X-me.X, coin.Y-me.Y; length(dx, dy) < nearest {
+				nearest, in = length(dx, dy), Input{X: toward(dx), Y: toward(dy)}
+			}
+		}
+	}
+	return in
+}
+
+func toward(distance float32) int8 { return int8(min(max(distance/CoinRadius, -1), 1)) }
