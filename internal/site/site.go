@@ -2,7 +2,6 @@
 package site
 
 import (
-	"cmp"
 	_ "embed" // for the loader
 	"encoding/json"
 	"errors"
@@ -100,7 +99,7 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case wasmName, supportName:
 		s.serveClient(w, r, name)
 	default:
-		s.servePage(w, r, cmp.Or(name, "."))
+		s.servePage(w, r, name)
 	}
 }
 
@@ -123,16 +122,13 @@ func (s *Site) serveClient(w http.ResponseWriter, r *http.Request, name string) 
 
 // servePage lists no folder.
 func (s *Site) servePage(w http.ResponseWriter, r *http.Request, name string) {
-	info, err := fs.Stat(s.page, name)
-	file := name
-	if err == nil && info.IsDir() {
-		file = path.Join(name, indexName)
-		_, err = fs.Stat(s.page, file)
+	if name == "" || strings.HasSuffix(r.URL.Path, "/") {
+		name = path.Join(name, indexName)
 	}
-	if err != nil {
+	if info, err := fs.Stat(s.page, name); err != nil || info.IsDir() {
 		http.NotFound(w, r)
 		return
 	}
-	setType(w, file)
+	setType(w, name)
 	http.ServeFileFS(w, r, s.page, name)
 }
