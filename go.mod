@@ -24,6 +24,5 @@ require (
 	golang.org/x/net v0.63.0 // indirect
 	golang.org/x/text v0.44.0 // indirect
 )
-require pgregory.net/rapid v1.3.0
 
-require golang.org/x/mod v0.44.0 // indirect
+require golang.org/x/mod v0.44.0

@@ -10,16 +10,16 @@ import (
 // floors lists the packages from the bottom up. Each may import only those on
 // lower floors. "." is the root, and "x/..." is all that lies in x.
 var floors = [][]string{
-	{"internal/ident", "internal/queue", "internal/wire", "internal/gotool", "internal/launch"},
+	{"internal/ident", "internal/queue", "internal/wire"},
 	{"stats", "internal/table", "internal/step", "internal/schema", "internal/entropy", "internal/clock",
-		"internal/udp", "internal/link", "internal/traffic", "internal/site"},
+		"internal/udp", "internal/link", "internal/traffic"},
 	{".", "internal/state", "internal/secure", "internal/channel", "internal/protocol", "internal/pace"},
 	{"internal/bind", "internal/snapshot", "internal/interest", "internal/input", "internal/view", "internal/event"},
 	{"internal/timeline", "internal/conn", "internal/record"},
 	{"internal/servercore", "internal/clientcore"},
 	{"internal/gate"},
-	{"server", "client"},
-	{"netsim", "admin", "replay", "agones", "web", "a2s"},
+	{"server", "client", "internal/gotool", "internal/launch"},
+	{"netsim", "admin", "replay", "agones", "web", "a2s", "internal/site"},
 	{"cli", "internal/testkit"},
 	{"demo/arena", "internal/starter/game/rules"},
 	{"demo/...", "examples/...", "internal/starter/..."},
