@@ -29,7 +29,7 @@ func newBlend(o op, lane int, all tags) (blend, error) {
 	case b.Position:
 		return b, errors.New("a field cannot be both pos and angle")
 	case all.period != nil:
-		b.Period, _ = all.period.Float64()
+		b.Period = all.period.value()
 	case o.kind == opInteger:
 		return b, errors.New("an integer angle needs the size of a full turn, such as angle=360")
 	}

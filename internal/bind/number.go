@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/big"
 	"math/bits"
 	"reflect"
 
@@ -41,19 +40,19 @@ func newInteger(t reflect.Type, tags tags) (number, error) {
 	} else if n.kind >= reflect.Uint && n.lossy {
 		n.low = 0
 	}
-	for _, limit := range []*big.Rat{tags.min, tags.max} {
-		if limit != nil && (limit.Cmp(big.NewRat(n.low, 1)) < 0 || limit.Cmp(big.NewRat(n.high, 1)) > 0) {
-			return n, fmt.Errorf("%s is beyond the range of %s; use a wider type", limit.RatString(), n.kind)
+	for _, limit := range []*fraction{tags.min, tags.max} {
+		if limit != nil && limit.outside(n.low, n.high) {
+			return n, fmt.Errorf("%s is beyond the range of %s; use a wider type", limit.text, n.kind)
 		}
 	}
 	if tags.step != nil {
-		if !tags.step.IsInt() || !tags.step.Num().IsInt64() {
-			return n, fmt.Errorf("step=%s is not a whole number; make the field a float", tags.step.RatString())
+		if !tags.step.isWhole {
+			return n, fmt.Errorf("step=%s is not a whole number; make the field a float", tags.step.text)
 		}
-		n.step = tags.step.Num().Int64()
+		n.step = tags.step.whole
 	}
 	n.low, n.high = n.low/n.step, n.high/n.step
-	return n, n.narrow(tags, big.NewRat(n.step, 1))
+	return n, n.narrow(tags, &fraction{over: float64(n.step), under: 1, whole: n.step, isWhole: true})
 }
 
 func newFloat(t reflect.Type, tags tags) (number, error) {
@@ -66,7 +65,7 @@ func newFloat(t reflect.Type, tags tags) (number, error) {
 		}
 		return n, nil
 	}
-	n.scale, _ = new(big.Rat).Inv(tags.step).Float64()
+	n.scale = tags.step.inverse()
 	if n.scale < 1e-15 || n.scale > 1e15 {
 		return n, errors.New("step must be from 1e-15 to 1e15")
 	}
@@ -94,41 +93,30 @@ func (n *number) stable(counts, inward int64) int64 {
 }
 
 // bound returns limit as the field's own type would hold it.
-func (n *number) bound(limit *big.Rat, otherwise float64) float64 {
+func (n *number) bound(limit *fraction, otherwise float64) float64 {
 	if limit == nil {
 		return otherwise
 	}
 	if n.kind == reflect.Float32 {
-		v, _ := limit.Float32()
-		return float64(v)
+		return float64(float32(limit.value()))
 	}
-	v, _ := limit.Float64()
-	return v
+	return limit.value()
 }
 
 // narrow applies min and max to the range of counts, and picks the lanes.
-func (n *number) narrow(tags tags, step *big.Rat) error {
-	floor := func(limit *big.Rat) (int64, error) {
-		counts := new(big.Rat).Quo(limit, step)
-		whole := new(big.Int).Div(counts.Num(), counts.Denom())
-		if !whole.IsInt64() || n.scale != 0 && (whole.Int64() < n.low || whole.Int64() > n.high) {
-			return 0, fmt.Errorf("the range is more steps than a %s can count; use a coarser step or a float64", n.kind)
+func (n *number) narrow(tags tags, step *fraction) error {
+	fits := true
+	inward := func(limit *fraction, up bool, otherwise int64) int64 {
+		if limit == nil {
+			return otherwise
 		}
-		return whole.Int64(), nil
+		counts, ok := limit.steps(step, up)
+		fits = fits && ok && (n.scale == 0 || counts >= n.low && counts <= n.high)
+		return counts
 	}
-	low, high := n.low, n.high
-	if tags.min != nil && tags.min.Cmp(big.NewRat(math.MinInt64, 1)) != 0 {
-		negated, err := floor(new(big.Rat).Neg(tags.min))
-		if err != nil {
-			return err
-		}
-		low = -negated
-	}
-	if tags.max != nil {
-		var err error
-		if high, err = floor(tags.max); err != nil {
-			return err
-		}
+	low, high := inward(tags.min, true, n.low), inward(tags.max, false, n.high)
+	if !fits {
+		return fmt.Errorf("the range is more steps than a %s can count; use a coarser step or a float64", n.kind)
 	}
 	if low > high {
 		return errors.New("min is above max, or no multiple of step lies between them")

@@ -3,7 +3,6 @@ package bind
 import (
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,14 +10,13 @@ import (
 	"github.com/tickahead/tickahead/internal/schema"
 )
 
-// tags is a parsed `net:"..."`. Numbers are kept as exact fractions, so that
-// max=0.3 with step=0.1 is three steps and not two.
+// tags is a parsed `net:"..."`.
 type tags struct {
 	names []string // of the tags present
 	text  string   // in a form that does not depend on order or spacing
 
-	step, min, max   *big.Rat
-	period           *big.Rat // of an angle
+	step, min, max   *fraction
+	period           *fraction // of an angle
 	predict          schema.Predict
 	length, priority int
 	field            uint16 // as in schema.Lane
@@ -66,18 +64,18 @@ func (t *tags) set(name, value string, hasValue bool) (err error) {
 	}
 	switch name {
 	case "step":
-		if t.step, err = parseNumber(name, value); err == nil && t.step.Sign() <= 0 {
+		if t.step, err = parseFraction(name, value); err == nil && t.step.value() <= 0 {
 			err = fmt.Errorf("step=%s must be above zero", value)
 		}
 	case "min":
-		t.min, err = parseNumber(name, value)
+		t.min, err = parseFraction(name, value)
 	case "max":
-		t.max, err = parseNumber(name, value)
+		t.max, err = parseFraction(name, value)
 	case "angle":
 		if !hasValue {
 			break
 		}
-		if t.period, err = parseNumber(name, value); err == nil && t.period.Sign() <= 0 {
+		if t.period, err = parseFraction(name, value); err == nil && t.period.value() <= 0 {
 			err = fmt.Errorf("angle=%s must be the size of a full turn, above zero", value)
 		}
 	case "predict":
@@ -99,14 +97,6 @@ func (t *tags) set(name, value string, hasValue bool) (err error) {
 		}
 	}
 	return err
-}
-
-func parseNumber(name, value string) (*big.Rat, error) {
-	number, ok := new(big.Rat).SetString(value)
-	if !ok {
-		return nil, fmt.Errorf("%s=%s is not a number; write it as 5, 0.25 or 1/256", name, value)
-	}
-	return number, nil
 }
 
 func (t *tags) has(name string) bool { return slices.Contains(t.names, name) }
