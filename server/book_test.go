@@ -25,3 +25,11 @@ func TestStrangersDoNotPushOutAPlayer(t *testing.T) {
 		t.Errorf("%d addresses are held, or the first stranger still is", held)
 	}
 }
+
+func TestPathKeepsTheIPAddressButIsNotTheSockets(t *testing.T) {
+	addr := &net.UDPAddr{IP: net.IPv4(192, 0, 2, 1), Port: 7}
+	path := pathOf(0, addr)
+	if path.Remote.String() != "192.0.2.1:7" || path == (conn.Path{Remote: path.Remote}) || path == pathOf(1, addr) {
+		t.Errorf("the path is %+v, and on another conn %+v", path, pathOf(1, addr))
+	}
+}

@@ -55,7 +55,7 @@ type arrival struct {
 
 func newConns(list []net.PacketConn) (*conns, error) {
 	if at := slices.Index(list, nil); at >= 0 {
-		return nil, fmt.Errorf("Conns[%d] is nil", at)
+		return nil, fmt.Errorf("there is a nil at Conns[%d]", at)
 	}
 	return &conns{list: slices.Clone(list), arrived: make(chan arrival, connPackets), stop: make(chan struct{}), recent: map[string]sender{}}, nil
 }

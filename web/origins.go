@@ -34,7 +34,7 @@ func parseOrigins(texts []string) (list []origin, err error) {
 		if text == "*" {
 			o = anyOrigin
 		} else if !ok {
-			return nil, fmt.Errorf(`Origins[%d] is %q; write it with a scheme and no path, as in "https://example.com", or "*" for every page`, i, text)
+			return nil, fmt.Errorf(`the origin Origins[%d] is %q; write it with a scheme and no path, as in "https://example.com", or "*" for every page`, i, text)
 		}
 		list = append(list, o)
 	}

@@ -1,3 +1,5 @@
+//go:build !js
+
 package web
 
 import (
@@ -106,7 +108,9 @@ func TestCloseDoesNotWaitForAStuckBrowser(t *testing.T) {
 	}
 	closed := make(chan error)
 	go func() { closed <- r.Close() }()
-	testkit.Await(t, "Close", closed)
+	if err := testkit.Await(t, "Close", closed); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestFloodDoesNotStarveOthers(t *testing.T) {

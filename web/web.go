@@ -113,7 +113,7 @@ func listen(config Config, now func() time.Time) (*Listener, error) {
 	}
 	host, ports, err := openPorts(cmp.Or(config.Addr, defaultAddr))
 	if err != nil {
-		return nil, fmt.Errorf("Addr: %w", err)
+		return nil, fmt.Errorf("cannot listen on Addr: %w", err)
 	}
 	bound := ports[0].tcp.Addr().(*net.TCPAddr)
 	seats := cmp.Or(config.MaxConns, defaultMaxConns)

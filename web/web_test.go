@@ -1,3 +1,5 @@
+//go:build !js
+
 package web
 
 import (
@@ -25,7 +27,7 @@ func TestBadConfigNamesTheField(t *testing.T) {
 		"Origins[0]": {{Origins: []string{"example.com"}}, {Origins: []string{"https://example.com/game"}}, {Origins: []string{"https://*.example.com"}}},
 	} {
 		for _, config := range configs {
-			if _, err := Listen(config); err == nil || !strings.HasPrefix(err.Error(), "web: "+field) {
+			if _, err := Listen(config); err == nil || !strings.Contains(err.Error(), field) {
 				t.Errorf("%+v gives %v", config, err)
 			}
 		}
