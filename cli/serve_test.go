@@ -3,7 +3,6 @@ package cli_test
 import (
 	"fmt"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -73,12 +72,7 @@ func TestServeStopsAfterItsDuration(t *testing.T) {
 
 func TestPortInUse(t *testing.T) {
 	addr := testkit.Silent(t).LocalAddr().String()
-	c := start(t, "serve --duration 1ms --listen "+addr)
-	if runtime.GOOS == "windows" { // whose error is not syscall.EADDRINUSE
-		c.exits(1, addr)
-	} else {
-		c.exits(1, addr, "--listen")
-	}
+	start(t, "serve --duration 1ms --listen "+addr).exits(1, addr, "--listen")
 }
 
 func wantEnds(t *testing.T, r report, want ...string) {
@@ -96,18 +90,18 @@ func wantEnds(t *testing.T, r report, want ...string) {
 func TestRefusedBotsFailWithAReport(t *testing.T) {
 	served, addr := serve(t, "--max-players 1")
 	testkit.Join(t, addr, client.Config{})
-	wantEnds(t, start(t, "bots --json --count 2 "+addr).exits(1, "2 of 2", "full").report(2), "server_full", "server_full")
+	wantEnds(t, start(t, "bots --json --count 2 "+addr).exits(1, "2 of 2", "full", "--max-players").report(2), "server_full", "server_full")
 
 	other := testkit.NewGame()
 	other.Name = "chess"
-	wantEnds(t, startProgram(t, program{Game: other}, "bots", addr, "--json").exits(1, "chess").report(1), "wrong_game")
+	wantEnds(t, startProgram(t, program{Game: other}, "bots", addr, "--json").exits(1, "chess", "same version").report(1), "wrong_game")
 	served.interrupt()
 	served.exits(0)
 }
 
 func TestUnansweredBotsFailWithAReport(t *testing.T) {
 	addr := testkit.Silent(t).LocalAddr().String()
-	wantEnds(t, start(t, "bots "+addr+" --count 2 --timeout 200ms --json").exits(1, addr).report(2), "timeout", "timeout")
+	wantEnds(t, start(t, "bots "+addr+" --count 2 --timeout 200ms --json").exits(1, addr, "check that a server runs").report(2), "timeout", "timeout")
 	start(t, "bots "+addr+" --timeout 200ms").exits(1).prints(`^bot +timeout`)
 }
 

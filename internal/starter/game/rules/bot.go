@@ -3,9 +3,9 @@ package rules
 import "github.com/tickahead/tickahead"
 
 // bot plays in the demo and in tests. It heads for the nearest coin, and rests
-// for half of each second, so that people can win.
+// for most of each second, so that people can win.
 func bot(w *World, b tickahead.Bot) (in Input) {
-	if (b.Tick+23*int64(b.Player))%60 < 30 {
+	if (b.Tick+23*int64(b.Player))%60 < 40 {
 		return in
 	}
 	for _, me := range w.Players.OwnedBy(b.Player) {

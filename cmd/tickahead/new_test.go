@@ -1,0 +1,57 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestANewGameFromItsFirstRunToARelease(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles a game several times")
+	}
+	dir := filepath.Join(t.TempDir(), "My Game!")
+	if status := program().Run(t.Context(), []string{"new", dir}, t.Output(), t.Output()); status != 0 {
+		t.Fatalf("new exits with %d", status)
+	}
+	game, elsewhere := shell{t, dir, []string{"GOWORK=off"}}, shell{t, t.TempDir(), []string{"GOWORK=off"}}
+	game.run("go", "vet", "./...")
+	if out := game.run("go", "test", "./..."); !strings.Contains(out, "ok  \texample.com/my-game/rules") {
+		t.Errorf("its tests print:\n%s", out)
+	}
+	shell{t, dir, append(game.env, "GOOS=js", "GOARCH=wasm")}.run("go", "vet", "./wasm")
+
+	plain, release := filepath.Join(dir, "plain.exe"), filepath.Join(dir, "release.exe")
+	game.run("go", "build", "-o", plain)
+	game.run(plain, "bundle", "client.zip")
+	game.run("go", "build", "-tags", "release", "-o", release)
+
+	const edit = "An edit made after the bundle"
+	source := filepath.Join(dir, "wasm", "main.go")
+	text, err := os.ReadFile(source)
+	if err := errors.Join(err, os.WriteFile(source, []byte(strings.Replace(string(text), "Joining", edit, 1)), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	game.run("go", "build", "-o", plain)
+	if !strings.Contains(elsewhere.demo(plain), edit) {
+		t.Error("the bundle hides an edit")
+	}
+	elsewhere.env = []string{"PATH="}
+	if wasm := elsewhere.demo(release); !strings.Contains(wasm, "Joining") || strings.Contains(wasm, edit) {
+		t.Error("the release does not serve its bundle")
+	}
+}
+
+func TestNewRefuses(t *testing.T) {
+	t.Chdir(t.TempDir())
+	run(t, "new", 2)
+	if _, log := run(t, "new pong --library .", 1); !strings.Contains(log, "not a checkout") {
+		t.Errorf("a wrong library logs %q", log)
+	}
+	run(t, "new pong", 0)
+	if _, log := run(t, "new pong", 1); !strings.Contains(log, "already has") {
+		t.Errorf("a second run logs %q", log)
+	}
+}
