@@ -45,8 +45,8 @@ type canvas struct {
 
 func (c *camera) canvas(screen *ebiten.Image) *canvas {
 	w, h := float64(screen.Bounds().Dx()), float64(screen.Bounds().Dy())
-	// About 18 tiles by 26 at least. A whole zoom and a whole offset leave no seams between tiles.
-	zoom := max(math.Round(min(w/(26*tileSide), h/(18*tileSide))+0.25), 1)
+	// It shows about 24 by 15 tiles. A whole zoom and a whole offset leave no seams between tiles.
+	zoom := max(math.Round(min(w/(24*tileSide), h/(15*tileSide))), 1)
 	corner := func(middle, size float64) float64 {
 		return math.Round(max(min(middle-size/2, mapSide-size), 0)*zoom) / zoom
 	}

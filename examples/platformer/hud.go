@@ -2,7 +2,9 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"image"
 	"image/color"
 	"strconv"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2/text/v2"
 	"github.com/hajimehoshi/ebiten/v2/vector"
 
+	"github.com/tickahead/tickahead/client"
 	"github.com/tickahead/tickahead/examples/platformer/rules"
 )
 
@@ -33,7 +36,11 @@ func (w *window) drawHUD(screen *ebiten.Image) {
 	}
 	if w.ended != nil {
 		h.panel(0, 0, h.width, h.height, 0.7)
-		h.banner("The connection has ended", w.ended.Error()+"\nPress Esc to quit.")
+		reason := w.ended.Error()
+		if end, ok := errors.AsType[*client.Error](w.ended); ok {
+			reason = end.Reason
+		}
+		h.banner("The connection has ended", reason+"\nPress Esc to quit.")
 		return
 	}
 	h.roster()
@@ -44,6 +51,7 @@ func (w *window) drawHUD(screen *ebiten.Image) {
 
 func (h hud) roster() {
 	h.panel(h.line/2, h.line/2, 10*h.line, (1.1*float64(h.world.Heroes.Len())+0.5)*h.line, 0.55)
+	names := h.screen.SubImage(image.Rect(0, 0, int(7.8*h.line), int(h.height))).(*ebiten.Image) // cuts long ones
 	y := 0.75 * h.line
 	for _, hero := range h.world.Heroes.All() {
 		colour := mix(seats[hero.Seat].colour, white, 0.3)
@@ -51,7 +59,7 @@ func (h hud) roster() {
 			colour = white
 		}
 		h.icon(h.art.heroes[hero.Seat].standing, 0.85*h.line, y, 0.95)
-		h.print(fmt.Sprintf("%.10s", nameOf(hero)), 2.1*h.line, y, 0.8, text.AlignStart, colour)
+		h.art.write(names, nameOf(hero), 2.1*h.line, y, 0.8*h.line, text.AlignStart, colour)
 		h.print(strconv.Itoa(int(hero.Coins)), 9.3*h.line, y, 0.8, text.AlignEnd, palette['y'])
 		h.icon(h.art.tiles[rules.Coin], 9.5*h.line, y+0.15*h.line, 0.7)
 		y += 1.1 * h.line

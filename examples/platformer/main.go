@@ -37,7 +37,7 @@ func run(opts options) error {
 	defer m.close()
 
 	ebiten.SetWindowTitle("Tickahead platformer")
-	ebiten.SetWindowSize(1152, 648)
+	ebiten.SetWindowSize(1280, 720)
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
 	// The client keeps the game's time, so Update runs once for each frame of the display.
 	ebiten.SetTPS(ebiten.SyncWithFPS)

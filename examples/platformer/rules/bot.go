@@ -6,16 +6,12 @@ import (
 	"github.com/tickahead/tickahead"
 )
 
-const (
-	lookahead = 45 // ticks: enough for a jump to land
-	// A place is not reached if death follows within this many ticks.
-	safetyTicks = 8
-)
+const lookahead = 45 // ticks: enough for a jump to land
 
 // plan is a simple way to hold the controls for a while.
 type plan struct {
 	move        int8
-	from, until int // the ticks in which to move
+	until       int // the tick at which to stop moving
 	jump, pound bool
 }
 
@@ -23,10 +19,8 @@ type plan struct {
 var plans = func() []plan {
 	list := []plan{{}}
 	for _, jump := range []bool{false, true} {
-		for _, span := range [][2]int{{0, lookahead}, {0, 18}, {0, 10}, {0, 4}, {8, lookahead}} {
-			for _, move := range []int8{1, -1} {
-				list = append(list, plan{move: move, from: span[0], until: span[1], jump: jump})
-			}
+		for _, until := range []int{lookahead, 28, 18, 10, 4} {
+			list = append(list, plan{move: 1, until: until, jump: jump}, plan{move: -1, until: until, jump: jump})
 		}
 	}
 	return append(list, plan{jump: true}, plan{jump: true, pound: true})
@@ -34,8 +28,8 @@ var plans = func() []plan {
 
 // input returns the controls for the plan's nth tick.
 func (p plan) input(h *Hero, n int) Input {
-	in := Input{Jump: p.jump && n == 0 && h.Coyote > 0, JumpHeld: p.jump, Pound: p.pound && h.VY > 0}
-	if n >= p.from && n < p.until {
+	in := Input{Jump: p.jump && n == 0 && (h.Grounded || h.Coyote > 0), JumpHeld: p.jump, Pound: p.pound && h.VY > 0}
+	if n < p.until {
 		in.Move = p.move
 	}
 	return in
@@ -55,10 +49,19 @@ func bot(w *World, b tickahead.Bot) Input {
 			return Input{}
 		}
 	}
+	// A view is blended between two ticks, so the hero may really be up to a tick
+	// further on. A plan must work from both places.
+	further := *me
+	further.moveX(&w.Tiles, me.VX)
+	further.moveY(&w.Tiles, me.VY)
 	best, bestCost := plan{}, math.MaxInt
 	for _, p := range plans {
-		if cost, _ := f.try(*me, p); cost < bestCost {
-			best, bestCost = p, cost
+		cost, _ := f.try(*me, p)
+		if cost >= bestCost {
+			continue
+		}
+		if other, _ := f.try(further, p); other < bestCost {
+			best, bestCost = p, max(cost, other)
 		}
 	}
 	return best.input(me, 0)
@@ -97,8 +100,7 @@ func newForecast(w *World, me *Hero) *forecast {
 // try returns the cost of the best place that a plan passes through.
 func (f *forecast) try(h Hero, p plan) (cost int, survives bool) {
 	s := f.sandbox.reset()
-	var costs [lookahead]int // the least so far, at each tick
-	cost = math.MaxInt
+	cost = math.MaxInt / 2
 	for n := range lookahead {
 		s.lifts = f.lifts[n]
 		h.Shield = max(h.Shield-1, 0)
@@ -112,16 +114,13 @@ func (f *forecast) try(h Hero, p plan) (cost int, survives bool) {
 				dies = true
 			}
 		}
-		if dies && n < safetyTicks {
-			return math.MaxInt - n, false
-		} else if dies {
-			return min(costs[n-safetyTicks], math.MaxInt-n), false
+		if dies {
+			return math.MaxInt - 1 - n, false // the later the better
 		}
 		// A long fall counts as arriving wherever it leads.
 		if h.Grounded || h.sprung() || n == lookahead-1 && h.VY >= maxFall {
 			cost = min(cost, 4*f.route.ticksFrom(h.landing(s.tiles))+n)
 		}
-		costs[n] = cost
 	}
 	return cost, true
 }

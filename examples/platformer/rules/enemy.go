@@ -28,10 +28,16 @@ func (e *Enemy) move(m *Tiles) {
 		return
 	}
 	e.VY = 0
-	ahead := e.X + approach(0, e.VX, 1)*halfWidth
-	if !m.At(cellAt(ahead, e.Y)).holds() || m.At(cellAt(ahead, e.Y-1)) == Spikes || e.moveX(m, e.VX) {
+	if e.mustTurn(m) || e.moveX(m, e.VX) {
 		e.VX = -e.VX
 	}
+}
+
+// mustTurn keeps a walker from ledges and spikes, and from the flags where heroes come back.
+func (e *Enemy) mustTurn(m *Tiles) bool {
+	ahead := func(distance, dy int32) Tile { return m.At(cellAt(e.X+approach(0, e.VX, 1)*distance, e.Y+dy)) }
+	far := ahead(TileSide, -1)
+	return !ahead(halfWidth, 0).holds() || ahead(halfWidth, -1) == Spikes || far == Flag || far == RaisedFlag
 }
 
 func (e *Enemy) fly(m *Tiles) {

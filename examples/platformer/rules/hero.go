@@ -53,6 +53,7 @@ func (h *Hero) step(w *World, t *tick, id tickahead.ID, lifts []Lift) {
 			return
 		}
 		h.touchTiles(w, t, id)
+		h.raiseFlag(w, t, id)
 	case Bubbled:
 		h.drift(w, in)
 		if at, ok := h.wayBack(w); ok {
@@ -92,14 +93,22 @@ func (h *Hero) touchTiles(w *World, t *tick, id tickahead.ID) {
 			w.Tiles.set(c, Air)
 			h.Coins++
 			Collected.Emit(t, c.centre(), id)
-		case Flag:
-			w.Tiles.set(c, RaisedFlag)
-			w.Checkpoint = c.floor()
-			Flagged.Emit(t, c.centre(), id)
 		case Exit:
 			h.State = Safe
 			Escaped.Emit(t, c.centre(), id)
 			return
+		}
+	}
+}
+
+// raiseFlag makes a checkpoint of a flag that the hero passes, or jumps over.
+func (h *Hero) raiseFlag(w *World, t *tick, id tickahead.ID) {
+	const reach = 6 // tiles
+	for c := h.cell(); c.Row < h.cell().Row+reach && !w.Tiles.At(c).holds(); c.Row++ {
+		if w.Tiles.At(c) == Flag {
+			w.Tiles.set(c, RaisedFlag)
+			w.Checkpoint = c.floor()
+			Flagged.Emit(t, c.centre(), id)
 		}
 	}
 }

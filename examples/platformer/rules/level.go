@@ -16,6 +16,9 @@ type Level struct {
 	lifts   []Lift
 }
 
+// The capacities of the world's tables.
+const maxEnemies, maxLifts = 128, 32
+
 //go:embed levels/*.txt
 var maps embed.FS
 
@@ -77,6 +80,9 @@ func parseLevel(name, text string) (*Level, error) {
 	}
 	if level.start == (Point{}) {
 		return nil, fmt.Errorf("no @ marks the start of %s", name)
+	}
+	if len(level.enemies) > maxEnemies || len(lifts) > maxLifts {
+		return nil, fmt.Errorf("a map has at most %d enemies and %d lifts", maxEnemies, maxLifts)
 	}
 	for _, c := range lifts {
 		reach := Point{level.trackLength(c, 1, 0), -level.trackLength(c, 0, -1)}

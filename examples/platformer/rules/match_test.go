@@ -14,7 +14,7 @@ func TestALoneBotFinishesEachLevelWithNoCorrections(t *testing.T) {
 	for n, level := range Levels {
 		t.Run(level.Name, func(t *testing.T) {
 			t.Parallel()
-			s := must(netsim.New(must(StartingAt(n+1)), netsim.Match{Players: 1, Link: netsim.Link{RTT: badLink.RTT}}))
+			s := must(netsim.New(must(StartingAt(n+1)), netsim.Match{Players: 1, Link: badLink}))
 			runUntil(t, s, 2*time.Minute, "the level ends", func() bool { return int(world(s).Level) != n })
 			t.Logf("finished in %v", s.Now())
 			s.Run(time.Second)
@@ -82,4 +82,20 @@ func count(m *Tiles, kind Tile) (n int) {
 		}
 	}
 	return n
+}
+
+func TestARiderIsDrawnStillOnItsLift(t *testing.T) {
+	game := onMap("", "  @", "  L......")
+	s := must(netsim.New(game, netsim.Match{Players: 1, Link: badLink, FrameRate: 144}))
+	s.Run(2 * time.Second)
+	offsets, places := map[Point]bool{}, map[int32]bool{}
+	s.Player(0).OnFrame(func(client.Frame) {
+		view, _ := s.Player(0).View()
+		rider, lift := view.HeroOf(s.Player(0).ID()), view.copyLifts()[0]
+		offsets[Point{rider.X - lift.X, rider.Y - lift.Y}], places[lift.X] = true, true
+	})
+	s.Run(2 * time.Second)
+	if len(offsets) != 1 || len(places) <= 2*Second {
+		t.Errorf("the lift was drawn in %d places, with the rider at %v", len(places), offsets)
+	}
 }

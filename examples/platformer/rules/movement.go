@@ -107,6 +107,10 @@ func (h *Hero) rise(s *stage) {
 func (h *Hero) fall(s *stage) {
 	from, wasGrounded := h.Y, h.Grounded
 	if h.Pounding {
+		// Lining up with the brick keeps a pound from catching on its neighbour.
+		if c := cellAt(h.X, h.Y-1+h.VY); s.tiles.At(c) == Brick {
+			h.X = c.centre().X
+		}
 		s.smash(h.across(h.Y - 1 + h.VY))
 	}
 	h.Grounded = h.moveY(s.tiles, h.VY)

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/netsim"
 )
 
@@ -37,12 +38,17 @@ func runUntil(t *testing.T, s *sim, limit time.Duration, what string, done func(
 	}
 }
 
-// play starts a match on a small map, and waits until the heroes' shields are down.
-func play(players int, rows ...string) *sim {
+// onMap returns the game on a small map, with players who press nothing until told.
+func onMap(rows ...string) tickahead.Game[World, Input] {
 	game := Game
 	game.Bot = nil
 	game.Init = func(w *World, t *tick) { w.enter(t, must(parseLevel("test", strings.Join(rows, "\n")))) }
-	s := must(netsim.New(game, netsim.Match{Players: players}))
+	return game
+}
+
+// play starts a match on a small map, and waits until the heroes' shields are down.
+func play(players int, rows ...string) *sim {
+	s := must(netsim.New(onMap(rows...), netsim.Match{Players: players}))
 	s.Run(2 * time.Second)
 	return s
 }
@@ -169,6 +175,7 @@ func TestMapsAreReadAsPeopleSaveThem(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"@\n#?": "line 2, column 2", "###": "no @", strings.Repeat("#", Size+1): "at most 100",
+		"@" + strings.Repeat("L", maxLifts+1): "32 lifts",
 	} {
 		if _, err := parseLevel("", text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

@@ -50,7 +50,7 @@ type Point struct{ X, Y int32 }
 // Cell is a square of the map.
 type Cell struct{ Col, Row int32 }
 
-// cellAt shifts, where a division would round -1 up into the map.
+// cellAt shifts by the 8 bits of TileSide, where a division would round -1 up into the map.
 func cellAt(x, y int32) Cell { return Cell{x >> 8, y >> 8} }
 
 func (c Cell) centre() Point { return Point{c.Col*TileSide + TileSide/2, c.Row*TileSide + TileSide/2} }
