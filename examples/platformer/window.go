@@ -45,10 +45,13 @@ func (w *window) Update() error {
 	if inpututil.IsKeyJustPressed(ebiten.KeyF11) {
 		ebiten.SetFullscreen(!ebiten.IsFullscreen())
 	}
-	if w.ended != nil {
-		return nil
+	if w.ended == nil {
+		return w.play()
 	}
+	return nil
+}
 
+func (w *window) play() error {
 	w.frame, w.ended = w.match.client.Update(w.controls())
 	w.world = w.match.client.View()
 

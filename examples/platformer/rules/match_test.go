@@ -1,3 +1,6 @@
+// These simulations are long, and each runs on one goroutine, so the race detector skips them.
+//go:build !race
+
 package rules
 
 import (
