@@ -76,7 +76,11 @@ export const game = () => Reflect.get(globalThis, "arena");
  * @param {number} [lightness]
  * @param {number} [opacity]
  */
-export const colour = (hue, lightness = 65, opacity = 1) => `hsl(${(hue * 360) / 256} 90% ${lightness}% / ${opacity})`;
+export function colour(hue, lightness = 65, opacity = 1) {
+	// Blue looks darker than the rest.
+	const lift = 12 * Math.max(0, Math.cos(((hue - 172) / 256) * TURN)) ** 4;
+	return `hsl(${(hue * 360) / 256} 90% ${lightness + lift}% / ${opacity})`;
+}
 
 /** @param {Scene} scene */
 export const ownShip = (scene) => scene.ships.find((ship) => ship.owner === scene.me);

@@ -1,0 +1,140 @@
+// Package chromium lets tests use pages in a real, headless browser.
+package chromium
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+)
+
+// Patience covers building the wasm client with a cold cache, on a busy machine.
+const Patience = 3 * time.Minute
+
+// Browser ends with its test.
+type Browser struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+// Start skips the test if there is no browser, or under $CI fails it.
+func Start(t *testing.T) *Browser {
+	t.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(find(t)), chromedp.WindowSize(1000, 640),
+		chromedp.DisableGPU, chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true), chromedp.WSURLReadTimeout(time.Minute),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox)
+	}
+	ctx, stop := context.WithTimeout(context.Background(), Patience)
+	ctx, free := chromedp.NewExecAllocator(ctx, options...)
+	ctx, quit := chromedp.NewContext(ctx)
+	t.Cleanup(func() { quit(); free(); stop() })
+	if err := chromedp.Do(ctx); err != nil {
+		unavailable(t, fmt.Sprintf("the browser does not start: %v", err))
+	}
+	return &Browser{t, ctx}
+}
+
+func find(t *testing.T) string {
+	t.Helper()
+	for _, name := range []string{os.Getenv("TICKAHEAD_BROWSER"), "chromium", "chromium-browser", "google-chrome", "chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	unavailable(t, "there is no browser; install chromium, or name one in $TICKAHEAD_BROWSER")
+	return ""
+}
+
+func unavailable(t *testing.T, why string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal(why)
+	}
+	t.Skip(why)
+}
+
+// Tab fails its test on an exception that the page does not catch.
+type Tab struct {
+	t *testing.T
+	// Context is for chromedp.
+	Context context.Context
+	Close   func()
+}
+
+// Open loads url in a new tab, which first runs the script before.
+func (b *Browser) Open(url, before string) *Tab {
+	b.t.Helper()
+	ctx, cancel := chromedp.NewContext(b.ctx)
+	var watcher sync.WaitGroup
+	tab := &Tab{b.t, ctx, func() { cancel(); watcher.Wait() }}
+	b.t.Cleanup(tab.Close)
+	messages := chromedp.Console(ctx)
+	watcher.Go(func() {
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			if message.IsException() {
+				b.t.Errorf("the page threw: %s", message.Text)
+			}
+		}
+	})
+	_, err := chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: before})
+	tab.Must(err)
+	tab.Do(chromedp.Navigate(url))
+	return tab
+}
+
+// Must fails the test on an error.
+func (tab *Tab) Must(err error) {
+	tab.t.Helper()
+	if err != nil {
+		tab.t.Fatal(err)
+	}
+}
+
+// Do runs the steps.
+func (tab *Tab) Do(steps ...chromedp.Action[chromedp.Void]) {
+	tab.t.Helper()
+	tab.Must(chromedp.Do(tab.Context, steps...))
+}
+
+// Eval returns the value of a JavaScript expression, as a string.
+func (tab *Tab) Eval(expression string) string {
+	tab.t.Helper()
+	value, err := chromedp.Run(tab.Context, chromedp.Evaluate[string]("String("+expression+")"))
+	tab.Must(err)
+	return value
+}
+
+// Await waits until a JavaScript expression is true.
+func (tab *Tab) Await(expression string) {
+	tab.t.Helper()
+	// It ends before the browser does, to say what the page shows instead.
+	deadline, _ := tab.Context.Deadline()
+	for tab.Eval("!!("+expression+")") != "true" {
+		if time.Sleep(20 * time.Millisecond); time.Until(deadline) < 5*time.Second {
+			tab.t.Fatalf("waited for %s, and the page says:\n%s", expression, tab.Eval("document.body.innerText"))
+		}
+	}
+}
+
+// Key presses or lets go of the key with that code.
+func (tab *Tab) Key(code string, down bool) {
+	tab.t.Helper()
+	event := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyUp, Code: code, Key: code}
+	if down {
+		event.Type = input.DispatchKeyEventTypeKeyDown
+	}
+	_, err := chromedp.Call(tab.Context, input.DispatchKeyEvent, event)
+	tab.Must(err)
+}
