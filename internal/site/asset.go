@@ -20,7 +20,7 @@ type asset struct {
 
 func newAsset(name string, content []byte) *asset {
 	var gzipped bytes.Buffer
-	writer := gzip.NewWriter(&gzipped)
+	writer, _ := gzip.NewWriterLevel(&gzipped, gzip.BestCompression)
 	_, _ = writer.Write(content) // a buffer does not fail
 	_ = writer.Close()
 	hash := sha256.Sum256(content)
