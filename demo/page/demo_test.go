@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net"
+	"net/http"
 	"net/netip"
 	"strings"
 	"sync"
@@ -57,7 +58,24 @@ func startDemo(t *testing.T, flags ...string) *demo {
 		}
 	})
 	d.url = strings.TrimSuffix(testkit.Await(t, "the demo's URL", printed), "/")
+	d.client(t) // with a cold cache, its build outlasts a tab's patience
 	return d
+}
+
+// client returns the wasm as a browser is sent it.
+func (d *demo) client(t *testing.T) []byte {
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, d.url+"/client.wasm", nil)
+	request.Header.Set("Accept-Encoding", "gzip")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	sent, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != http.StatusOK {
+		t.Fatalf("%s: %v: %.1000s", response.Status, err, sent)
+	}
+	return sent
 }
 
 type writer func([]byte)

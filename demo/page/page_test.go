@@ -1,10 +1,11 @@
 package page_test
 
 import (
+	"github.com/chromedp/cdproto/emulation"
+	"bytes"
 	"compress/gzip"
 	"io"
 	"math"
-	"net/http"
 	"strconv"
 	"strings"
 	"testing"
@@ -81,7 +82,8 @@ func TestASecondTabIsASecondPlayerWhoseWordsStayText(t *testing.T) {
 	second.Await(`document.querySelector("#leaders li:not(.me) bdi")?.textContent == ` + strconv.Quote(name))
 
 	show(first)
-	first.Do(chromedp.KeyEvent("\r" + line + "\r"))
+	first.Key("Enter", true)
+	first.Do(chromedp.KeyEvent(line + "\r"))
 	show(second)
 	second.Await(`document.querySelector("#lines li")?.textContent == ` + strconv.Quote(name+": "+line))
 	if made := second.Eval(`document.querySelectorAll("img, [onclick]").length`); made != "0" {
@@ -131,7 +133,9 @@ func TestAFrozenTabComesBack(t *testing.T) {
 	become(cdppage.SetWebLifecycleStateStateFrozen)
 	testkit.Eventually(t, "the server to drop the player", func() bool { return d.ship(1).Owner == 0 })
 	become(cdppage.SetWebLifecycleStateStateActive)
-	show(tab)
+	// Nothing else shows a headless tab again.
+	_, err := chromedp.Call(tab.Context, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	tab.Must(err)
 	testkit.Eventually(t, "the page to join again", func() bool { return d.ship(2).Owner == 2 })
 	tab.Await(playing)
 	if heading := d.ship(2).Heading; heading != 0 {
@@ -141,17 +145,10 @@ func TestAFrozenTabComesBack(t *testing.T) {
 }
 
 func TestTheClientIsAtMostOneAndAHalfMegabytesGzipped(t *testing.T) {
-	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, startDemo(t).url+"/client.wasm", nil)
-	request.Header.Set("Accept-Encoding", "gzip")
-	response, err := http.DefaultClient.Do(request)
+	sent := startDemo(t).client(t)
+	unzipped, err := gzip.NewReader(bytes.NewReader(sent))
 	if err != nil {
 		t.Fatal(err)
-	}
-	defer func() { _ = response.Body.Close() }()
-	sent, _ := io.ReadAll(response.Body)
-	unzipped, err := gzip.NewReader(strings.NewReader(string(sent)))
-	if err != nil {
-		t.Fatalf("%s: %v: %.300s", response.Status, err, sent)
 	}
 	wasm, _ := io.ReadAll(unzipped)
 	t.Logf("%d bytes, and %d gzipped", len(wasm), len(sent))

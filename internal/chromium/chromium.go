@@ -15,8 +15,8 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// Patience covers building the wasm client with a cold cache, on a busy machine.
-const Patience = 3 * time.Minute
+// patience is for one wait, on a busy machine, and life for all that a test does with a browser.
+const patience, life = 40 * time.Second, 5 * time.Minute
 
 // Browser ends with its test.
 type Browser struct {
@@ -33,7 +33,7 @@ func Start(t *testing.T) *Browser {
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, stop := context.WithTimeout(context.Background(), Patience)
+	ctx, stop := context.WithTimeout(context.Background(), life)
 	ctx, free := chromedp.NewExecAllocator(ctx, options...)
 	ctx, quit := chromedp.NewContext(ctx)
 	t.Cleanup(func() { quit(); free(); stop() })
@@ -119,10 +119,8 @@ func (tab *Tab) Eval(expression string) string {
 // Await waits until a JavaScript expression is true.
 func (tab *Tab) Await(expression string) {
 	tab.t.Helper()
-	// It ends before the browser does, to say what the page shows instead.
-	deadline, _ := tab.Context.Deadline()
-	for tab.Eval("!!("+expression+")") != "true" {
-		if time.Sleep(20 * time.Millisecond); time.Until(deadline) < 5*time.Second {
+	for deadline := time.Now().Add(patience); tab.Eval("!!("+expression+")") != "true"; time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
 			tab.t.Fatalf("waited for %s, and the page says:\n%s", expression, tab.Eval("document.body.innerText"))
 		}
 	}
