@@ -60,7 +60,7 @@ func (c *console) simReport(report netsim.Report, asJSON bool) error {
 	return c.table(bitsRows(report.Bits), "")
 }
 
-func bitsRows(parts []netsim.Bits) []string {
+func bitsRows(parts []stats.Bits) []string {
 	var total float64
 	for _, b := range parts {
 		total += b.PerPacket
@@ -113,10 +113,9 @@ func summary(s *stats.Server) string {
 		return ""
 	}
 	text := fmt.Sprintf("\nServer: %d ticks, with %d rewinds that repeated %d steps.\n", s.Ticks, s.Rewinds, s.RewoundTicks)
-	if p := s.Phases; p != nil && s.Ticks > 0 {
-		n := float64(s.Ticks)
+	if p := s.Measures.Phases; p != nil && s.Ticks > 0 {
 		text += fmt.Sprintf("A tick's milliseconds: receive %.3f, step %.3f, sight %.3f, events %.3f, history %.3f, snapshots %.3f, send %.3f.\n",
-			p.ReceiveMs/n, p.StepMs/n, p.SightMs/n, p.EventsMs/n, p.HistoryMs/n, p.SnapshotsMs/n, p.SendMs/n)
+			p.ReceiveMs.TotalMean, p.StepMs.TotalMean, p.SightMs.TotalMean, p.EventsMs.TotalMean, p.HistoryMs.TotalMean, p.SnapshotsMs.TotalMean, p.SendMs.TotalMean)
 	}
 	var dropped []string
 	for _, reason := range slices.Sorted(maps.Keys(s.DroppedPackets)) {

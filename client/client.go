@@ -96,6 +96,9 @@ type Frame struct {
 
 // Dial joins the server at addr, and returns once the first world has come. The
 // port defaults to 24785. ctx covers the join only. A refusal or a timeout is an [*Error].
+//
+// In a browser addr is that of a web.Listener, as host:port or a URL, or empty
+// for the one that served the page.
 func Dial[W, I any](ctx context.Context, game tickahead.Game[W, I], addr string, config Config) (*Client[W, I], error) {
 	bound, err := bind.New(game)
 	if err != nil {
@@ -212,12 +215,6 @@ func (c *Client[W, I]) ServerName() string { return c.welcome.ServerName }
 
 // TickLength returns the length of the server's ticks.
 func (c *Client[W, I]) TickLength() time.Duration { return c.welcome.TickLength }
-
-// Stats returns the connection's measures.
-func (c *Client[W, I]) Stats() (report stats.Client) {
-	c.line.with(func(now clock.Instant, s *clientcore.Session) { report = s.Stats(now) })
-	return report
-}
 
 // Close waits up to a second for commands and messages to arrive, tells the
 // server that the player has left, and frees the socket. Call it even after

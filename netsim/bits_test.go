@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/stats"
 )
 
 func TestBitsAddUpAndShowWhichStepWouldHelp(t *testing.T) {
@@ -17,8 +18,8 @@ func TestBitsAddUpAndShowWhichStepWouldHelp(t *testing.T) {
 		Exact float32
 		Still int32
 	}
-	measure := func(report Report) (parts map[string]Bits, sum float64) {
-		parts = map[string]Bits{}
+	measure := func(report Report) (parts map[string]stats.Bits, sum float64) {
+		parts = map[string]stats.Bits{}
 		for _, b := range report.Bits {
 			parts[b.Part], sum = b, sum+b.PerPacket
 		}

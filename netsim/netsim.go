@@ -69,7 +69,7 @@ type Report struct {
 	Clients []Client     `json:"clients"`
 	Server  stats.Server `json:"server"`
 	// Bits says where the bytes sent down went, the largest part first, if [Match.CountBits] is set.
-	Bits []Bits `json:"bits,omitempty"`
+	Bits []stats.Bits `json:"bits,omitempty"`
 }
 
 // Client is one player's measures as play ends, each from the end that knows it

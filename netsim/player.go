@@ -70,6 +70,21 @@ func (p *Player[W, I]) SetDisplay(d client.Display) error {
 // Stats returns the player's measures so far.
 func (p *Player[W, I]) Stats() stats.Client { return p.node.stats() }
 
+// Samples does what client.Client.Samples does, once the player has joined.
+func (p *Player[W, I]) Samples(dst *stats.Samples) {
+	if p.node.predictor != nil {
+		p.node.session.Samples(dst)
+	}
+}
+
+// Bits does what client.Client.Bits does, once the player has joined.
+func (p *Player[W, I]) Bits() []stats.Bits {
+	if p.node.predictor == nil {
+		return nil
+	}
+	return p.node.session.Bits()
+}
+
 // SetLink replaces the player's link. Packets on their way arrive as they would have.
 func (p *Player[W, I]) SetLink(link Link) error {
 	if err := link.check("Link"); err != nil {

@@ -5,6 +5,9 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/stats"
+
 	"github.com/tickahead/tickahead/internal/servercore"
 	"github.com/tickahead/tickahead/server"
 
@@ -80,6 +83,16 @@ func (s *Sim[W, I]) Send(parcel tickahead.Parcel, to ...tickahead.PlayerID) erro
 // SetRates does what server.Server.SetRates does.
 func (s *Sim[W, I]) SetRates(rates server.Rates) error {
 	return failure(s.network.room().SetRates(servercore.Rates(rates)))
+}
+
+// SetRewindWindow does what server.Server.SetRewindWindow does.
+func (s *Sim[W, I]) SetRewindWindow(window time.Duration) error {
+	return failure(s.network.room().SetRewindWindow(window))
+}
+
+// ServerReport does what server.Server.Report does.
+func (s *Sim[W, I]) ServerReport() stats.Report {
+	return s.network.gate.Report(clock.Instant(s.network.now))
 }
 
 // StallServer stops the server for d. Packets wait for it, as in a socket.

@@ -22,7 +22,6 @@ import (
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/servercore"
 	"github.com/tickahead/tickahead/internal/udp"
-	"github.com/tickahead/tickahead/stats"
 )
 
 // maxReadsPerTurn lets 4,096 clients' packets in before a tick that is already
@@ -54,8 +53,7 @@ type Server struct {
 	done      chan struct{} // closed as Run returns
 	events    []gate.Event
 
-	outgoing           []udp.Datagram
-	receiving, sending time.Duration
+	outgoing []udp.Datagram
 }
 
 // Listen checks the game and the config, makes the first world and opens the
@@ -169,7 +167,7 @@ func (s *Server) deliver(batch []udp.Datagram) {
 		s.gate.Receive(now, conn.Path{Remote: d.Remote}, d.Payload)
 	}
 	s.conns.deliver(now, s.gate)
-	s.receiving += s.now().Sub(now)
+	s.room.Spent(s.now().Sub(now), 0)
 }
 
 // turn runs what is due and sends what it gives. It reports whether to go on, and until when to wait.
@@ -209,24 +207,7 @@ func (s *Server) flush() {
 	if len(s.outgoing) > 0 {
 		began := s.now()
 		s.gate.SendFailed(s.socket.Write(s.outgoing))
-		s.sending += s.now().Sub(began)
-	}
-}
-
-func (s *Server) log(events []gate.Event) {
-	for _, e := range events {
-		logger := s.logger.With("name", e.Client.Name, "address", e.Path.Remote)
-		if e.Path.Via != "" {
-			logger = logger.With("via", networkOf(e.Path))
-		}
-		switch {
-		case e.Client.End == stats.Connected:
-			logger.Info("joined", "player", e.Client.Player)
-		case e.Client.Player == 0:
-			logger.Info("refused", "end", e.Client.End, "reason", e.Text)
-		default:
-			logger.Info("left", "player", e.Client.Player, "end", e.Client.End, "reason", e.Text)
-		}
+		s.room.Spent(0, s.now().Sub(began))
 	}
 }
 

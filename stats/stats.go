@@ -4,6 +4,8 @@
 // and are zero until then. Counts cover the whole connection.
 package stats
 
+import "net/netip"
+
 // Report is the state of a room and its recent clients.
 type Report struct {
 	Clients []Client `json:"clients"`
@@ -33,6 +35,10 @@ type Client struct {
 	// Player is the tickahead.PlayerID, or zero if the join did not succeed.
 	Player uint32 `json:"player"`
 	End    End    `json:"end"`
+	// Address is where the client is. Only a server knows it, and a client in its process has none.
+	Address netip.AddrPort `json:"address,omitzero"`
+	// DurationS is the seconds from the join until now, or until the end.
+	DurationS float64 `json:"duration_s"`
 
 	// PingMs is the latest round trip, less the time that the peer held the
 	// packet. PingAvgMs is the mean of the last 64, and JitterMs their mean
@@ -91,10 +97,20 @@ type Client struct {
 	// DroppedPackets counts, by reason, what the client itself refused. A
 	// server does not know it.
 	DroppedPackets map[string]int `json:"dropped_packets,omitempty"`
+
+	Measures Measures `json:"measures"`
 }
 
 // Server describes a room and the socket that it is served on.
 type Server struct {
+	Name string `json:"name"`
+	Game string `json:"game"`
+	// TickMs is the length of a tick.
+	TickMs     float64 `json:"tick_ms"`
+	Players    int     `json:"players"`
+	MaxPlayers int     `json:"max_players"`
+	Joins      int64   `json:"joins"`
+
 	Ticks int64 `json:"ticks"`
 	// Rewinds counts the ticks that began by going back, and RewoundTicks the
 	// steps that were repeated.
@@ -117,27 +133,10 @@ type Server struct {
 
 	// DroppedPackets counts refused packets by reason.
 	DroppedPackets map[string]int `json:"dropped_packets"`
-	// Phases is nil in a simulation, whose report must not depend on the machine.
-	Phases *Phases `json:"phases,omitempty"`
-}
+	// Ends counts how connections have ended, refusals included.
+	Ends map[End]int64 `json:"ends"`
 
-// Phases is the time that each part of the server's work has taken so far, by
-// the clock on the wall. Divide by [Server.Ticks] for the mean of a tick.
-type Phases struct {
-	// ReceiveMs is opening and reading packets, once the socket has given them.
-	ReceiveMs float64 `json:"receive_ms"`
-	// StepMs is the game's Step, rewinds included, and saving its world.
-	StepMs float64 `json:"step_ms"`
-	// SightMs is the game's Sight, and finding what it means.
-	SightMs float64 `json:"sight_ms"`
-	// EventsMs is handing final events to their audiences.
-	EventsMs float64 `json:"events_ms"`
-	// HistoryMs is keeping the world as it is sent, once for all clients.
-	HistoryMs float64 `json:"history_ms"`
-	// SnapshotsMs is coding and sealing each client's, which is spread over the cores.
-	SnapshotsMs float64 `json:"snapshots_ms"`
-	// SendMs is writing to the socket.
-	SendMs float64 `json:"send_ms"`
+	Measures ServerMeasures `json:"measures"`
 }
 
 // Transfer is the progress of a reliable message that is queued or partly received.

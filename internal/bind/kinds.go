@@ -142,7 +142,7 @@ type Parcel struct {
 }
 
 // Open encodes a parcel, which must be a message or have the given role.
-func (g *Game) Open(parcel tickahead.Parcel, command step.Role) (p Parcel, err error) {
+func (g *Game) Open(parcel step.Wrapped, command step.Role) (p Parcel, err error) {
 	declared, pointer := step.Unwrap(parcel)
 	if declared == nil {
 		return p, errors.New("the parcel is a zero value; make it with the With method of a command or a message")

@@ -64,19 +64,8 @@ type match struct {
 	local, remote   corrections
 	reported        protocol.ServerReport
 	nextReport      clock.Instant
-}
-
-type corrections struct {
-	sum, max float64
-	count    int
-}
-
-func (c *corrections) add(distance float64) {
-	c.sum, c.max, c.count = c.sum+distance, max(c.max, distance), c.count+1
-}
-
-func (c *corrections) summary() protocol.Correction {
-	return protocol.Correction{Mean: c.sum / float64(max(1, c.count)), Max: c.max}
+	reports         uint
+	samples         samples
 }
 
 func newMatch(now clock.Instant, s *Session, welcome protocol.Welcome) (*match, error) {
@@ -84,12 +73,14 @@ func newMatch(now clock.Instant, s *Session, welcome protocol.Welcome) (*match, 
 	if length < bind.MinTickLength || length > bind.MaxTickLength || welcome.Player == 0 {
 		return nil, fmt.Errorf("a welcome for player %d, with ticks of %v", welcome.Player, length)
 	}
+	format := snapshot.NewFormat(s.game.Schema, length)
 	m := &match{
 		Welcome: welcome, game: s.game, conn: s.conn, gap: length, ordered: uint8(len(s.join.Commands)), fixedOffset: s.config.FixedOffset,
 		delay:   ident.Tick(s.config.InputDelay.Round(length) / length),
-		decoder: snapshot.NewDecoder(snapshot.NewFormat(s.game.Schema, length), welcome.Player),
+		decoder: snapshot.NewDecoder(format, welcome.Player),
 		inputs:  input.NewFormat(s.game.Schema.Input, s.game.NewInputs().Neutral(), length),
 	}
+	m.samples.sampler = snapshot.NewSampler(now, format, uint32(welcome.Player))
 	m.sync = clock.NewSync(length, m.delay)
 	m.sync.Fix(m.fixedOffset)
 	m.playhead.SetGap(length)
@@ -122,10 +113,12 @@ func (m *match) receiveMessage(data []byte) error {
 }
 
 func (m *match) receive(now clock.Instant, play *conn.Play) protocol.Drop {
+	m.roll(now)
 	// An input may wait a whole command gap for its packet.
 	m.sync.SetPing(m.conn.Ping().Mean()+m.commandGap, play.PingShifted)
 	r, report := &play.Body, m.reported
-	if r.Bool() {
+	hasReport := r.Bool()
+	if hasReport {
 		report = protocol.ReadServerReport(r)
 	}
 	var receipt protocol.Receipt
@@ -136,22 +129,27 @@ func (m *match) receive(now clock.Instant, play *conn.Play) protocol.Drop {
 	if r.Failed() {
 		return protocol.Malformed
 	}
-	if play.Newest {
+	if play.Newest && hasReport {
 		m.reported = report
+		m.conn.Sheet().LossUp.Hear(report.LossLately)
 	}
+	m.samples.addPacket(play.Number, stats.Packet{Bytes: play.Bytes, PingMs: float32(clock.Milliseconds(m.conn.Ping().Last())), Held: receipt.Held > 0})
 	if play.Newest && receipt.Held > 0 {
 		m.capped = time.Second
 	}
 	if !hasSnapshot {
 		return protocol.Taken
 	}
-	packet, err := m.decoder.Decode(play.Number, r.Rest())
+	data := r.Rest()
+	m.decoder.SetAccount(m.samples.sampler.Turn(now))
+	packet, err := m.decoder.Decode(play.Number, data)
 	switch {
 	case errors.Is(err, snapshot.ErrStale):
 		return protocol.StaleSnapshot
 	case err != nil:
 		return protocol.Malformed
 	}
+	m.samples.addSnapshotPacket(packet.Tick, len(data), &m.conn.Sheet().SnapshotBytes)
 	m.receiveSnapshot(now, packet, receipt)
 	return protocol.Taken
 }
@@ -177,14 +175,19 @@ func (m *match) receiveSnapshot(now clock.Instant, packet snapshot.Packet, recei
 	}
 	if receipt.HasEarly {
 		m.sync.Arrived(included, receipt.Early)
+		m.conn.Sheet().InputEarly.AddTime(receipt.Early)
 	}
 	if !m.conn.Ping().Empty() {
 		m.sync.Snapshot(now, packet.Tick)
+		dsync, _ := m.sync.Dsync()
+		m.conn.Sheet().Dsync.AddTime(dsync)
+		m.conn.Sheet().Speed.Add(m.sync.Speed())
 		m.playhead.Snapshot(now, time.Duration(packet.Tick)*m.TickLength, m.sync.Due(now))
 	}
 }
 
 func (m *match) write(now clock.Instant, w *wire.Writer) {
+	m.roll(now)
 	w.Bool(true)
 	m.decoder.WriteAck(w, m.conn.Heard())
 	if w.Bool(m.log != nil && m.log.Pending()) {
@@ -193,21 +196,8 @@ func (m *match) write(now clock.Instant, w *wire.Writer) {
 	}
 	if w.Bool(now >= m.nextReport) {
 		report := m.report()
-		report.Write(w)
+		report.Write(w, m.reports%3 == 2)
+		m.reports++
 		m.nextReport = now.Add(protocol.ReportGap)
 	}
-}
-
-func (m *match) report() protocol.ClientReport {
-	report := protocol.ClientReport{Margin: m.sync.Margin(), Local: m.local.summary(), Remote: m.remote.summary(), LossDown: m.conn.Loss()}
-	report.Delay, report.Extrapolated = m.playhead.Delay(), float64(m.starved)/float64(max(1, m.frames))
-	report.Dsync, report.DsyncAvg = m.sync.Dsync()
-	return report
-}
-
-func (m *match) fill(s *stats.Client) {
-	s.Player, s.Snapshots, s.Entities = uint32(m.Player), m.snapshots, m.decoder.Entities()
-	report := m.report()
-	report.Fill(s)
-	m.reported.Fill(s)
 }

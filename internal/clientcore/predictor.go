@@ -55,6 +55,7 @@ type Predictor struct {
 	stepped, before *state.Frame // scratch
 	measured        bool
 	local, remote   float64
+	replayed        ident.Tick
 
 	display     display
 	events      event.Matcher
@@ -139,7 +140,7 @@ func (p *Predictor) restart() {
 func (p *Predictor) reconcile() {
 	shown, newest := p.Tick(), p.confirmed.Tick
 	from := max(p.confirmed.FreshSince, p.frames.Oldest())
-	p.local, p.remote = 0, 0
+	p.local, p.remote, p.replayed = 0, 0, 0
 	p.overlay(p.stepped, p.frames.At(from), from)
 	if from < newest || p.lacksCommand() || !p.stepped.Equal(p.frames.At(from)) {
 		p.before.CopyFrom(p.frames.At(shown))
@@ -147,6 +148,7 @@ func (p *Predictor) reconcile() {
 		p.frames.At(from).CopyFrom(p.stepped)
 		p.world.Load(p.stepped)
 		p.events.Replay(from)
+		p.replayed = shown - from
 		p.stepTo(shown, true)
 		p.measure(p.before, p.frames.At(shown))
 	}

@@ -272,16 +272,3 @@ func (s *Session) finish(now clock.Instant, ending protocol.Ending) {
 
 // Ending returns why the session is over, or nil.
 func (s *Session) Ending() *protocol.Ending { return s.ending }
-
-// Stats describes the connection as the client knows it.
-func (s *Session) Stats(now clock.Instant) stats.Client {
-	report := stats.Client{Name: s.config.Name, End: stats.Connected, DroppedPackets: s.drops.ByName()}
-	if s.ending != nil {
-		report.End, now = s.ending.End, s.endedAt
-	}
-	if s.match != nil {
-		s.conn.Fill(now, &report)
-		s.match.fill(&report)
-	}
-	return report
-}

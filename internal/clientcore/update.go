@@ -52,8 +52,9 @@ func (s *Session) Update(now clock.Instant, controls []int32, p *Predictor) time
 		s.sendInputs(now)
 		s.conn.Flush(now)
 	}
-	if starved := s.handOver(now, p, tick); s.conn.WarmedUp(now) {
-		if m.frames++; starved {
+	pastNewest := s.handOver(now, p, tick)
+	if m.samples.addFrame(pastNewest); s.conn.WarmedUp(now) {
+		if m.frames++; pastNewest > 0 {
 			m.starved++
 		}
 	}
@@ -75,8 +76,8 @@ func (s *Session) TakeMail(now clock.Instant, p *Predictor) {
 	}
 }
 
-// handOver reports whether the frame will be drawn past the newest snapshot.
-func (s *Session) handOver(now clock.Instant, p *Predictor, target ident.Tick) (starved bool) {
+// handOver returns how far past the newest snapshot the frame will be drawn.
+func (s *Session) handOver(now clock.Instant, p *Predictor, target ident.Tick) (pastNewest time.Duration) {
 	m := s.match
 	if p.news, m.news = m.news, false; p.news {
 		m.decoder.Export(&p.confirmed, p.reach)
@@ -85,12 +86,12 @@ func (s *Session) handOver(now clock.Instant, p *Predictor, target ident.Tick) (
 	p.log, p.target, p.lagLimit, p.orders = m.log, target, m.lagLimit, append(p.orders[:0], m.orders...)
 	p.events.Window = max(m.window, m.ticks(minEventWindow))
 	m.events.MoveTo(&p.events.Finals, m.eventsThrough(p.confirmed.Tick))
-	playhead, starved := m.playhead.Advance(now, m.sync.Due(now))
+	playhead, pastNewest := m.playhead.Advance(now, m.sync.Due(now))
 	p.now, p.due = now, view.Times{
 		Predicted:    view.FromGameTime(m.sync.Time(), m.TickLength) - view.At(1),
 		Interpolated: view.FromGameTime(playhead, m.TickLength),
 	}
-	return starved
+	return pastNewest
 }
 
 // eventsThrough returns the last tick whose final events can be matched with the
@@ -120,15 +121,6 @@ func (m *match) awaitsRewind() bool {
 		m.waitingSince = m.leadTick
 	}
 	return m.waitingSince != 0
-}
-
-// Corrected records what p's last Run measured.
-func (s *Session) Corrected(now clock.Instant, p *Predictor) {
-	s.drops[protocol.Malformed], p.badMessages = s.drops[protocol.Malformed]+p.badMessages, 0
-	if p.measured && s.conn.WarmedUp(now) {
-		s.match.local.add(p.local)
-		s.match.remote.add(p.remote)
-	}
 }
 
 // Presses returns how many presses have been given a tick.

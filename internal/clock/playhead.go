@@ -54,8 +54,8 @@ func (p *Playhead) Delay() time.Duration {
 }
 
 // Advance brings the playhead up to now, when a snapshot of due is expected,
-// and reports whether it has passed the newest.
-func (p *Playhead) Advance(now Instant, due time.Duration) (gameTime time.Duration, starved bool) {
+// and returns how far it has passed the newest.
+func (p *Playhead) Advance(now Instant, due time.Duration) (gameTime, pastNewest time.Duration) {
 	elapsed := max(0, now.Sub(p.at))
 	p.at = p.at.Add(elapsed)
 	behind := due - p.Delay() - (p.time + elapsed)
@@ -65,5 +65,5 @@ func (p *Playhead) Advance(now Instant, due time.Duration) (gameTime time.Durati
 	case !p.waiting:
 		p.time += elapsed + min(elapsed, steerTime)*time.Duration(slew(behind, playheadSlew))/million
 	}
-	return p.time, p.time > p.newest
+	return p.time, p.time - p.newest
 }

@@ -166,5 +166,8 @@ func (s *Sync) Margin() time.Duration {
 // Dsync returns dsync and dsync_avg.
 func (s *Sync) Dsync() (last, average time.Duration) { return s.dsync.Last(), s.dsync.Mean() }
 
+// Speed returns how fast the clock is running.
+func (s *Sync) Speed() float64 { return 1 + float64(s.slew)/million }
+
 // Jumps returns how often the clock was too far off to steer.
 func (s *Sync) Jumps() int { return s.jumps }

@@ -26,7 +26,7 @@ const (
 //
 //	1 bit    whether any has been received; if so:
 //	number   the hold, in holdUnits
-//	16 bits  the low bits of the newest's number, or after a long hold all 64
+//	14 bits  the low bits of the newest's number, or after a long hold all 64
 //	number   how far behind the newest the last to arrive was
 type acks struct {
 	heard  uint64 // the newest
@@ -47,7 +47,7 @@ func numberBits(hold time.Duration) uint {
 	if hold > shortHold {
 		return 64
 	}
-	return 16
+	return 14 // 16 s of packets at 1,000 a second
 }
 
 func (a *acks) write(now clock.Instant, w *wire.Writer) {

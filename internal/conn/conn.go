@@ -6,6 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tickahead/tickahead/internal/measure"
+
 	"github.com/tickahead/tickahead/internal/pace"
 
 	"github.com/tickahead/tickahead/internal/channel"
@@ -40,6 +42,8 @@ type Conn struct {
 	// The own channel's packet that goes in the play packet being written, or else after it.
 	rider, longFrame []byte
 	riderAccount     pace.Account
+
+	sheet measure.Sheet
 }
 
 // New returns a connection that puts its packets in out.
@@ -69,7 +73,9 @@ func (c *Conn) Receive(now clock.Instant, from Path, packet []byte) (Play, proto
 		c.ownStirred, c.mailStirred = true, true
 		return Play{Control: true}, c.receiveControl(now, from, body)
 	}
-	return c.receivePlay(now, number, body)
+	play, drop := c.receivePlay(now, number, body)
+	play.Bytes = len(packet) + from.headerBytes()
+	return play, drop
 }
 
 // send returns the bytes that the packet takes on the wire.

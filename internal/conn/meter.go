@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/measure"
 	"github.com/tickahead/tickahead/stats"
 )
 
@@ -11,18 +12,26 @@ import (
 const warmUp = 2 * time.Second
 
 type meter struct {
-	from           clock.Instant
+	joined, from   clock.Instant
 	sent, received traffic
 	// The play packets after number before are counted for loss.
 	before, newest, arrived uint64
+	// A quarter's losses are counted as the next ends, to let overtaken packets in.
+	lastQuarter, thisQuarter stretch
 }
 
-type traffic struct{ bytes, packets int64 }
+type traffic struct {
+	bytes, packets             int64
+	warmUpBytes, warmUpPackets int64
+}
+
+// stretch is the play packets after a number.
+type stretch struct{ after, arrived uint64 }
 
 func (m *meter) count(now clock.Instant, t *traffic, bytes int) {
-	if now >= m.from {
-		t.bytes += int64(bytes)
-		t.packets++
+	t.bytes += int64(bytes)
+	if t.packets++; now < m.from {
+		t.warmUpBytes, t.warmUpPackets = t.bytes, t.packets
 	}
 }
 
@@ -33,13 +42,37 @@ func (m *meter) countPlay(now clock.Instant, number uint64) {
 	} else if number > m.before {
 		m.arrived++
 	}
+	if number > m.thisQuarter.after {
+		m.thisQuarter.arrived++
+	} else if number > m.lastQuarter.after {
+		m.lastQuarter.arrived++
+	}
 }
 
 // Joined starts the warm-up.
-func (c *Conn) Joined(now clock.Instant) { c.meter.from = now.Add(warmUp) }
+func (c *Conn) Joined(now clock.Instant) {
+	c.meter.joined, c.meter.from = now, now.Add(warmUp)
+	c.sheet.Quarters, c.sheet.CountsFrom = measure.NewQuarters(now), c.meter.from
+}
 
 // WarmedUp reports whether measures count yet.
 func (c *Conn) WarmedUp(now clock.Instant) bool { return now >= c.meter.from }
+
+// Sheet returns the measures over time. The connection samples the ping, its jitter and the peer's losses.
+func (c *Conn) Sheet() *measure.Sheet { return &c.sheet }
+
+// Roll ends a quarter of the sheet.
+func (c *Conn) Roll(totals measure.Totals) {
+	m, loss := &c.meter, &c.sheet.LossUp
+	if c.isClient {
+		loss = &c.sheet.LossDown
+	}
+	sent := m.thisQuarter.after - m.lastQuarter.after
+	loss.AddShare(int(sent-m.lastQuarter.arrived), int(sent))
+	m.lastQuarter, m.thisQuarter = m.thisQuarter, stretch{after: m.newest}
+	c.sheet.Jitter.AddTime(c.Ping().Spread())
+	c.sheet.Roll(totals)
+}
 
 // Loss returns the fraction of the peer's play packets that have not arrived.
 func (c *Conn) Loss() float64 {
@@ -50,17 +83,35 @@ func (c *Conn) Loss() float64 {
 	return float64(expected-c.meter.arrived) / float64(expected)
 }
 
-// Fill puts the ping and the rates in s.
-func (c *Conn) Fill(now clock.Instant, s *stats.Client) {
+func (c *Conn) upAndDown() (up, down *traffic) {
+	if c.isClient {
+		return &c.meter.sent, &c.meter.received
+	}
+	return &c.meter.received, &c.meter.sent
+}
+
+// Totals returns the connection's bytes and packets, with the counts that it is given.
+func (c *Conn) Totals(lateInputs, baseResets, snapshots, held int) measure.Totals {
+	up, down := c.upAndDown()
+	return measure.Totals{
+		measure.LateInputs: int64(lateInputs), measure.BaseResets: int64(baseResets), measure.Snapshots: int64(snapshots), measure.HeldSnapshots: int64(held),
+		measure.UpBytes: up.bytes, measure.DownBytes: down.bytes, measure.UpPackets: up.packets, measure.DownPackets: down.packets,
+	}
+}
+
+// Fill puts the ping, the rates and the sheet in s.
+func (c *Conn) Fill(now clock.Instant, s *stats.Client, totals measure.Totals) {
 	ping := c.Ping()
 	s.PingMs, s.PingAvgMs, s.JitterMs = clock.Milliseconds(ping.Last()), clock.Milliseconds(ping.Mean()), clock.Milliseconds(ping.Spread())
-	if now <= c.meter.from {
+	s.DurationS = now.Sub(c.meter.joined).Seconds()
+	if c.sheet.Read(&s.Measures, totals); now <= c.meter.from {
 		return
 	}
-	up, down, elapsed := c.meter.received, c.meter.sent, float64(now.Sub(c.meter.from))/float64(time.Second)
-	if c.isClient {
-		up, down = down, up
+	elapsed := float64(now.Sub(c.meter.from)) / float64(time.Second)
+	rates := func(t *traffic) (bytes, packets float64) {
+		return float64(t.bytes-t.warmUpBytes) / elapsed, float64(t.packets-t.warmUpPackets) / elapsed
 	}
-	s.UpBytesPerS, s.UpPacketsPerS = float64(up.bytes)/elapsed, float64(up.packets)/elapsed
-	s.DownBytesPerS, s.DownPacketsPerS = float64(down.bytes)/elapsed, float64(down.packets)/elapsed
+	up, down := c.upAndDown()
+	s.UpBytesPerS, s.UpPacketsPerS = rates(up)
+	s.DownBytesPerS, s.DownPacketsPerS = rates(down)
 }

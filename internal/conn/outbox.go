@@ -16,6 +16,14 @@ type Path struct {
 	Via string
 }
 
+// Address returns Remote, unless that only stands for a pipe, which has port 0.
+func (p Path) Address() netip.AddrPort {
+	if p.Remote.Port() == 0 {
+		return netip.AddrPort{}
+	}
+	return p.Remote
+}
+
 // headerBytes is what IP and UDP add to each packet.
 func (p Path) headerBytes() int {
 	if p.Remote.Addr().Is6() {

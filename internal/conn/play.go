@@ -27,6 +27,7 @@ const (
 type Play struct {
 	Body   wire.Reader
 	Number uint64 // zero if the packet was on the control lane
+	Bytes  int    // on the wire
 	// Newest is false for a packet that another has overtaken.
 	Newest bool
 	// Control says that it had something for NextBytes, HasMail, Ending or Flush.
@@ -95,7 +96,9 @@ func (c *Conn) receivePlay(now clock.Instant, number uint64, body []byte) (Play,
 		c.sizer.Confirmed(int(r.Uint(receiptOrder, protocol.MaxPacket)))
 		rider = r.CutTail(int(r.Uint(riderOrder, maxRider)))
 	}
-	play.Control = len(rider) > 0
+	if play.Control = len(rider) > 0; play.timed {
+		c.sheet.Ping.AddTime(play.sample.RoundTrip)
+	}
 	if c.ownStirred = c.ownStirred || play.Control; r.Failed() || play.Control && c.own.Receive(now, rider, c.channelPath(c.own)) != nil {
 		return Play{}, protocol.Malformed
 	}

@@ -61,7 +61,7 @@ func (c *Coder) SetModel(m *Model) { c.model = m }
 // SetTally makes an encoder add its binary decisions to counts, from the next Use on.
 func (c *Coder) SetTally(counts *Counts) { c.tally = counts }
 
-// SetMeter makes an encoder add what it writes to meter, in units of [Bit].
+// SetMeter makes a coder add what it codes to meter, in units of [Bit].
 // Use picks the item of its group's number, and Bill picks any.
 func (c *Coder) SetMeter(meter []int64) { c.meter = meter }
 
@@ -80,7 +80,11 @@ func (c *Coder) Count(item int) {
 }
 
 func (c *Coder) settle(next int) {
-	written := int64((len(c.buf)-c.at)*8+64)*Bit - Log2(c.span)
+	bytes := len(c.buf) - c.at
+	if c.decoding {
+		bytes = c.at - lookahead
+	}
+	written := int64(bytes*8+64)*Bit - Log2(c.span)
 	c.meter[c.item] += written - c.billed
 	c.item, c.billed = next, written
 }

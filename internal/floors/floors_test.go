@@ -10,9 +10,10 @@ import (
 // floors lists the packages from the bottom up. Each may import only those on
 // lower floors. "." is the root, and "x/..." is all that lies in x.
 var floors = [][]string{
-	{"internal/chromium", "internal/ident", "internal/plot", "internal/queue", "internal/wire"},
+	{"internal/ident", "internal/plot", "internal/queue", "internal/wire"},
 	{"stats", "internal/table", "internal/step", "internal/schema", "internal/entropy", "internal/clock",
 		"internal/udp", "internal/link", "internal/traffic"},
+	{"internal/measure"},
 	{".", "internal/state", "internal/secure", "internal/channel", "internal/protocol", "internal/pace"},
 	{"internal/bind", "internal/snapshot", "internal/interest", "internal/input", "internal/view", "internal/event"},
 	{"internal/timeline", "internal/conn", "internal/record"},
@@ -20,7 +21,7 @@ var floors = [][]string{
 	{"internal/gate"},
 	{"server", "client", "internal/gotool", "internal/launch"},
 	{"netsim", "admin", "replay", "agones", "web", "a2s", "internal/site"},
-	{"cli", "internal/testkit"},
+	{"cli", "internal/testkit", "internal/chromium"},
 	{"demo/arena", "internal/starter/game/rules"},
 	{"demo/...", "examples/...", "internal/starter/..."},
 	{"cmd/...", "internal/floors"},

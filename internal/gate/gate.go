@@ -9,8 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"time"
+
+	"github.com/tickahead/tickahead/internal/measure"
 
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/clock"
@@ -54,7 +57,12 @@ type Gate struct {
 	out     conn.Outbox
 	drops   protocol.Drops
 
+	quarters  measure.Quarters
+	dropRates [len(protocol.Drops{})]measure.Count
+	ends      map[stats.End]int64
+
 	rooms []namedRoom
+	bans  []Ban
 
 	peers    []*peer // in order of arrival
 	byID     map[uint32]*peer
@@ -111,6 +119,7 @@ func New(now clock.Instant, game *bind.Game, config Config) (*Gate, error) {
 	return &Gate{
 		config: config, cookies: cookies, rooms: []namedRoom{{DefaultRoom, room}},
 		byID: map[uint32]*peer{}, byHello: map[helloKey]*peer{}, handshake: now, nextSweep: now,
+		quarters: measure.NewQuarters(now), ends: map[stats.End]int64{},
 	}, nil
 }
 
@@ -157,7 +166,11 @@ func (g *Gate) Advance(now clock.Instant) {
 	for _, room := range g.rooms {
 		room.Advance(now)
 	}
-	g.nextSweep = now.Add(sweepGap)
+	if g.nextSweep = now.Add(sweepGap); g.quarters.Ended(now) {
+		for drop, total := range g.drops {
+			g.dropRates[drop].Roll(int64(total))
+		}
+	}
 	for _, p := range slices.Backward(g.peers) { // ending one moves only those after it
 		g.sweep(now, p)
 	}
@@ -200,6 +213,12 @@ func (g *Gate) Close(now clock.Instant) {
 // Report describes the default room.
 func (g *Gate) Report(now clock.Instant) stats.Report {
 	report := g.Room(DefaultRoom).Report(now)
-	report.Server.DroppedPackets = g.drops.ByName()
+	s := report.Server
+	s.DroppedPackets, s.Ends, s.Measures.DroppedPackets = g.drops.ByName(), maps.Clone(g.ends), map[string]stats.Count{}
+	for drop, total := range g.drops {
+		if drop := protocol.Drop(drop); drop != protocol.Taken && total > 0 {
+			s.Measures.DroppedPackets[drop.Name()] = g.dropRates[drop].Read(&g.quarters, int64(total))
+		}
+	}
 	return report
 }

@@ -70,7 +70,9 @@ func (g *Gate) receiveControl(now clock.Instant, p *peer) protocol.Drop {
 
 func (g *Gate) admit(now clock.Instant, p *peer, join protocol.Join) {
 	refusal := &protocol.Refusal{Ending: protocol.Ending{End: stats.WrongGame, Text: fmt.Sprintf("the server has no room named %q", join.Room)}}
-	if p.room = g.Room(join.Room); p.room != nil {
+	if banned := g.banned(now, p.conn.Path()); banned != nil {
+		refusal = banned
+	} else if p.room = g.Room(join.Room); p.room != nil {
 		p.member, refusal = p.room.Join(now, p.conn, join)
 	}
 	if p.member != nil {
@@ -123,6 +125,9 @@ func (g *Gate) forget(p *peer) {
 }
 
 func (g *Gate) notify(p *peer, client stats.Client, text string) {
+	if client.End != stats.Connected {
+		g.ends[client.End]++
+	}
 	if g.config.Notify != nil {
 		g.config.Notify(Event{client, p.conn.Path(), text})
 	}

@@ -55,9 +55,10 @@ func TestEachPhaseOfATickIsTimed(t *testing.T) {
 	}
 	r.start()
 	r.join(pathOf(1, 1))
+	r.run(time.Second)
 	server := r.gate.Report(r.now).Server
-	p, ticks := server.Phases, float64(server.Ticks)
-	if p.StepMs != ticks || p.SightMs != ticks || p.EventsMs != ticks || p.HistoryMs == 0 || p.SnapshotsMs != p.HistoryMs {
-		t.Errorf("%v ticks of a millisecond a phase took %+v", ticks, *p)
+	p := server.Measures.Phases
+	if p.StepMs.TotalMean != 1 || p.SightMs.Max != 1 || p.EventsMs.Mean != 1 || p.HistoryMs.Now != 1 || p.SnapshotsMs != p.HistoryMs || p.TickMs.Now != 5 {
+		t.Errorf("%v ticks of a millisecond a phase took %+v", server.Ticks, *p)
 	}
 }

@@ -5,7 +5,7 @@
 // A packet covers a span of ticks, and stands alone. An input is expected to be
 // the one before it without its presses, and the first to be zero:
 //
-//	16 bits  the low bits of the last tick: "complete through"
+//	bits     the low bits of the last tick: "complete through"
 //	number   the ticks in the span, less one
 //	1 bit    whether it is of use only once the ticks before it have arrived
 //	then for each tick that is not as expected:
@@ -35,6 +35,8 @@ const (
 	maxAhead = 2 * time.Second
 	// maxBehind is how old an input may be and still be sent. It is the longest rewind window.
 	maxBehind = time.Second
+	// tickReach is how long a packet can be on its way and still name its tick.
+	tickReach = 30 * time.Second
 	// silence is how long a missing input is guessed to be the last one. Then it goes neutral.
 	silence = 300 * time.Millisecond
 	// pressLife is how old a late press may be and still happen.
@@ -54,6 +56,8 @@ type Format struct {
 	neutral   []int32
 	// The durations above, in ticks.
 	ahead, behind, silence, pressLife ident.Tick
+	// tickBits tell a tick from all others within tickReach of it.
+	tickBits uint
 }
 
 // NewFormat returns the format of inputs with those lanes. neutral is the zero
@@ -63,7 +67,10 @@ func NewFormat(lanes []schema.Lane, neutral []int32, tickLength time.Duration) *
 	// At low tick rates, rounding a lead and a delay up takes whole ticks more.
 	const rounding = 2
 	lags := make([]int32, len(lagLanes))
-	return &Format{slices.Concat(lanes, lagLanes[:]), len(lanes), slices.Concat(neutral, lags), ticks(maxAhead) + rounding, ticks(maxBehind), ticks(silence), ticks(pressLife)}
+	return &Format{
+		slices.Concat(lanes, lagLanes[:]), len(lanes), slices.Concat(neutral, lags),
+		ticks(maxAhead) + rounding, ticks(maxBehind), ticks(silence), ticks(pressLife), uint(bits.Len64(uint64(2 * ticks(tickReach)))),
+	}
 }
 
 // TooEarly reports whether tick is further beyond the server's than a client may be.
@@ -172,7 +179,7 @@ type Span struct {
 // Read replaces s with what [Log.Write] wrote. now is the server's tick. Check r
 // for failure afterwards.
 func (s *Span) Read(r *wire.Reader, f *Format, now ident.Tick) {
-	s.Last = now + ident.Tick(int16(uint16(r.Bits(16))-uint16(now)))
+	s.Last = now + (ident.Tick(r.Bits(f.tickBits))-now)<<(64-f.tickBits)>>(64-f.tickBits)
 	s.First = s.Last - ident.Tick(r.Uint(3, uint64(f.ahead+f.behind)))
 	s.continues = r.Bool()
 	s.changes, s.rows = s.changes[:0], append(s.rows[:0], make([]int32, len(f.lanes))...)

@@ -151,7 +151,7 @@ func (l *Log) Write(w *wire.Writer, serverTick ident.Tick, limit int) {
 	if l.written, l.next = max(l.written, last), last+1; last == l.newest {
 		l.next = 0
 	}
-	w.Bits(uint64(last), 16)
+	w.Bits(uint64(last), f.tickBits)
 	w.Uint(uint64(last-first), 3)
 	w.Bool(first > oldest)
 	l.writeChanges(w, first, last, len(w.Bytes())+2*limit)

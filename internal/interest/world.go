@@ -53,6 +53,9 @@ func NewWorld(s *schema.Schema, memory ident.Tick) *World {
 	return w
 }
 
+// Remember lengthens the viewers' memory to at least that many ticks.
+func (w *World) Remember(memory ident.Tick) { w.memory = max(w.memory, memory) }
+
 // Load takes the frame of a new tick, which must stay as it is until the next.
 func (w *World) Load(tick ident.Tick, frame *state.Frame) {
 	w.tick, w.frame = tick, frame

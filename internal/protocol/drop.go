@@ -25,6 +25,9 @@ var dropNames = [dropKinds]string{
 	"forged", "replayed", "stale_snapshot", "future_input", "send_failed",
 }
 
+// Name returns the reason as reports give it.
+func (d Drop) Name() string { return dropNames[d] }
+
 // Drops counts packets by what became of them.
 type Drops [dropKinds]int
 

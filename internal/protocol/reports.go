@@ -4,6 +4,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/tickahead/tickahead/internal/measure"
+
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/wire"
@@ -24,13 +26,12 @@ const (
 
 // ClientReport is what only a client knows.
 type ClientReport struct {
-	Dsync, DsyncAvg, Margin, Delay time.Duration
-	Local, Remote                  Correction
-	LossDown, Extrapolated         float64
+	DsyncAvg, Margin, Delay time.Duration
+	Local, Remote           Correction
+	LossDown, Extrapolated  float64
+	// Dsync is in milliseconds.
+	Dsync, Speed, Replay, LossLately measure.Brief
 }
-
-// Correction sums up the corrections so far.
-type Correction struct{ Mean, Max float64 }
 
 // ServerReport is what only the server knows of a client.
 type ServerReport struct {
@@ -38,46 +39,65 @@ type ServerReport struct {
 	// ByteLimit is the bytes a second that the server holds itself to.
 	ByteLimit, Backlog int
 	LossUp             float64
+	LossLately         measure.Brief
 }
 
-// Write writes the report.
-func (c *ClientReport) Write(w *wire.Writer) {
-	for _, d := range [...]time.Duration{c.Dsync, c.DsyncAvg, c.Margin, c.Delay} {
-		writeTime(w, d, 10)
+// Write writes what changes quickly or, to save bytes, the totals in its place.
+func (c *ClientReport) Write(w *wire.Writer, totals bool) {
+	writeTime(w, c.DsyncAvg, 10)
+	writeTime(w, c.Margin, 10)
+	if w.Bool(totals) {
+		writeTime(w, c.Delay, 10)
+		c.Local.writeTotals(w)
+		c.Remote.writeTotals(w)
+		writeShare(w, c.LossDown)
+		writeShare(w, c.Extrapolated)
+		return
 	}
-	for _, correction := range [...]Correction{c.Local, c.Remote} {
-		if w.Bool(correction.Max != 0) {
-			w.Bits(uint64(math.Float32bits(float32(correction.Mean))), 32)
-			w.Bits(uint64(math.Float32bits(float32(correction.Max))), 32)
-		}
+	c.Local.writeLately(w)
+	c.Remote.writeLately(w)
+	dsyncForm.write(w, c.Dsync)
+	speedForm.write(w, c.Speed)
+	replayForm.write(w, c.Replay)
+	lossForm.write(w, c.LossLately)
+}
+
+// Read changes the fields that Write wrote. Check r for failure afterwards.
+func (c *ClientReport) Read(r *wire.Reader) (totals bool) {
+	c.DsyncAvg, c.Margin = readTime(r, 10), readTime(r, 10)
+	if r.Bool() {
+		c.Delay = readTime(r, 10)
+		c.Local.readTotals(r)
+		c.Remote.readTotals(r)
+		c.LossDown, c.Extrapolated = readShare(r), readShare(r)
+		return true
 	}
-	writeShare(w, c.LossDown)
-	writeShare(w, c.Extrapolated)
+	c.Local.Lately, c.Remote.Lately = readLately(r), readLately(r)
+	c.Dsync, c.Speed, c.Replay, c.LossLately = dsyncForm.read(r), speedForm.read(r), replayForm.read(r), lossForm.read(r)
+	return false
 }
 
-// ReadClientReport reads what Write wrote. Check r for failure afterwards.
-func ReadClientReport(r *wire.Reader) ClientReport {
-	return ClientReport{readTime(r, 10), readTime(r, 10), readTime(r, 10), readTime(r, 10), readCorrection(r), readCorrection(r), readShare(r), readShare(r)}
-}
-
-func readCorrection(r *wire.Reader) Correction {
-	if !r.Bool() {
-		return Correction{}
+// Tell gives the server's sheet what Read has just read.
+func (c *ClientReport) Tell(s *measure.Sheet, totals bool) {
+	if s.Margin.AddTime(c.Margin); totals {
+		s.Delay.AddTime(c.Delay)
+		return
 	}
-	return Correction{readDistance(r), readDistance(r)}
+	s.Dsync.Hear(c.Dsync)
+	s.Speed.Hear(c.Speed)
+	s.Replay.Hear(c.Replay)
+	s.LossDown.Hear(c.LossLately)
+	s.LocalCorrection.Hear(c.Local.Lately)
+	s.RemoteCorrection.Hear(c.Remote.Lately)
 }
 
-// readDistance always gives a finite number, which JSON needs.
-func readDistance(r *wire.Reader) float64 {
-	const largestFinite = 0x7f7fffff
-	return float64(math.Float32frombits(uint32(min(r.Bits(32), largestFinite))))
-}
-
-// Fill copies the report into s.
+// Fill copies the report into s, whose Measures are filled in already.
 func (c *ClientReport) Fill(s *stats.Client) {
-	s.DsyncMs, s.DsyncAvgMs, s.MarginMs = clock.Milliseconds(c.Dsync), clock.Milliseconds(c.DsyncAvg), clock.Milliseconds(c.Margin)
+	s.DsyncMs, s.DsyncAvgMs, s.MarginMs = c.Dsync.Now, clock.Milliseconds(c.DsyncAvg), clock.Milliseconds(c.Margin)
 	s.LocalCorrectionAvg, s.LocalCorrectionMax = c.Local.Mean, c.Local.Max
 	s.RemoteCorrectionAvg, s.RemoteCorrectionMax = c.Remote.Mean, c.Remote.Max
+	local, remote := &s.Measures.LocalCorrection, &s.Measures.RemoteCorrection
+	local.TotalMean, local.TotalMax, remote.TotalMean, remote.TotalMax = c.Local.Mean, c.Local.Max, c.Remote.Mean, c.Remote.Max
 	s.LossDown, s.ExtrapolatedFrames, s.InterpolationDelayMs = c.LossDown, c.Extrapolated, clock.Milliseconds(c.Delay)
 }
 
@@ -89,12 +109,13 @@ func (s *ServerReport) Write(w *wire.Writer) {
 	w.Uint(uint64(s.ByteLimit), 15)
 	w.Uint(uint64(s.Backlog), 4)
 	writeShare(w, s.LossUp)
+	lossForm.write(w, s.LossLately)
 }
 
 // ReadServerReport reads what Write wrote. Check r for failure afterwards.
 func ReadServerReport(r *wire.Reader) ServerReport {
 	count := func(order uint) int { return int(r.Uint(order, math.MaxInt32)) }
-	return ServerReport{count(0), count(0), count(0), count(15), count(4), readShare(r)}
+	return ServerReport{count(0), count(0), count(0), count(15), count(4), readShare(r), lossForm.read(r)}
 }
 
 // Fill copies the report into c.

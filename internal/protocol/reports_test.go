@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tickahead/tickahead/internal/measure"
+
 	"github.com/tickahead/tickahead/internal/wire"
 )
 
@@ -21,11 +23,13 @@ func readBack[T any](t *testing.T, write func(*wire.Writer), read func(*wire.Rea
 }
 
 func TestReportsAndReceiptsRoundTrip(t *testing.T) {
-	for _, c := range []ClientReport{{}, {
-		Dsync: -time.Hour, DsyncAvg: -timeUnit, Margin: time.Second, Delay: time.Hour,
-		Local: Correction{0.5, 2}, Remote: Correction{1, 8}, LossDown: 1, Extrapolated: 0.25,
+	for _, c := range []ClientReport{{Speed: measure.Brief{Now: 1, Mean: 1, Max: 1}}, {
+		Dsync: measure.Brief{Now: -1500.5, Mean: -1600, Max: 20}, Speed: measure.Brief{Now: 1, Mean: 0.95, Max: 1.05},
+		Replay: measure.Brief{Mean: 3.25, Max: 90}, LossLately: measure.Brief{Mean: 0.25, Max: 1},
+		DsyncAvg: -timeUnit, Margin: time.Second, Delay: time.Hour,
+		Local: Correction{Mean: 0.5, Max: 2}, Remote: Correction{1, 8, measure.Brief{Mean: 1.5, Max: 6}}, LossDown: 1, Extrapolated: 0.25,
 	}} {
-		if back := readBack(t, c.Write, ReadClientReport); back != c {
+		if back := clientReportBack(t, c); back != c {
 			t.Errorf("%+v came back as %+v", c, back)
 		}
 	}
@@ -42,8 +46,17 @@ func TestReportsAndReceiptsRoundTrip(t *testing.T) {
 }
 
 func TestAReportOfExtremesArrivesFinite(t *testing.T) {
-	c := ClientReport{Dsync: math.MinInt64, Local: Correction{math.NaN(), math.Inf(1)}}
-	if back := readBack(t, c.Write, ReadClientReport); back.Dsync != -maxTimeMag || back.Local != (Correction{math.MaxFloat32, math.MaxFloat32}) {
+	c := ClientReport{Margin: math.MinInt64, Dsync: measure.Brief{Now: -1e30, Max: 1e30}, Local: Correction{Mean: math.NaN(), Max: math.Inf(1)}}
+	if back := clientReportBack(t, c); back.Margin != -maxTimeMag || back.Local != (Correction{Mean: math.MaxFloat32, Max: math.MaxFloat32}) {
 		t.Errorf("got %+v", back)
 	}
+}
+
+func clientReportBack(t *testing.T, c ClientReport) (back ClientReport) {
+	for _, totals := range []bool{true, false} {
+		if readBack(t, func(w *wire.Writer) { c.Write(w, totals) }, back.Read) != totals {
+			t.Errorf("totals %v were read as the other part", totals)
+		}
+	}
+	return back
 }

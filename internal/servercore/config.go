@@ -51,8 +51,6 @@ func (c *Config) complete() error {
 	c.RewindWindow = max(0, cmp.Or(c.RewindWindow, defaultRewindWindow))
 	c.LagCompensation = max(0, cmp.Or(c.LagCompensation, defaultLagCompensation))
 	c.RewindBudget = cmp.Or(c.RewindBudget, defaultRewindBudget)
-	if c.ForcedOffset != nil {
-		c.ForcedOffset = new(*c.ForcedOffset)
-	}
+	c.ForcedOffset = CopyOffset(c.ForcedOffset)
 	return cmp.Or(c.Rates.check(), protocol.CheckName("Name", c.Name), protocol.CheckOffset("ForcedOffset", c.ForcedOffset))
 }

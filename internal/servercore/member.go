@@ -48,6 +48,8 @@ type Member struct {
 	reported        protocol.ClientReport
 	nextReport      clock.Instant
 	snapshots, held int
+	snapshotBytes   int // of the one being sent
+	sampler         snapshot.Sampler
 	stuck           bool
 	last            *stats.Client // set once it has left
 }
@@ -109,17 +111,21 @@ func (m *Member) Receive(now clock.Instant, play *conn.Play) protocol.Drop {
 	if hasInputs {
 		room.span.Read(r, room.timeline.InputFormat(), room.timeline.Now())
 	}
-	report := m.reported
-	if r.Bool() {
-		report = protocol.ReadClientReport(r)
+	var report protocol.ClientReport
+	hasReport, hasTotals := r.Bool(), false
+	if hasReport {
+		report = m.reported
+		hasTotals = report.Read(r)
 	}
 	if r.Failed() || len(r.Rest()) > 0 {
 		return protocol.Malformed
 	}
-	if play.Newest {
-		if m.reported = report; hasAck {
-			m.ack, room.ack, m.hasAck = room.ack, m.ack, true
-		}
+	if play.Newest && hasAck {
+		m.ack, room.ack, m.hasAck = room.ack, m.ack, true
+	}
+	if play.Newest && hasReport {
+		m.reported = report
+		report.Tell(m.conn.Sheet(), hasTotals)
 	}
 	sent, arrived := m.encoder.Delivery()
 	m.conn.Timed(now, play, sent, arrived)
@@ -139,24 +145,4 @@ func (m *Member) receiveInputs(now clock.Instant) bool {
 		m.receipt = protocol.Receipt{Early: early, HasEarly: true}
 	}
 	return true
-}
-
-func (m *Member) report() protocol.ServerReport {
-	return protocol.ServerReport{
-		LateInputs: m.seat.Inputs.Counts().Late, BaseResets: m.encoder.BaseResets(), Held: m.held,
-		ByteLimit: int(m.conn.ByteLimit()), Backlog: m.conn.Backlog(), LossUp: m.conn.Loss(),
-	}
-}
-
-// Stats describes the connection as the server knows it.
-func (m *Member) Stats(now clock.Instant) stats.Client {
-	if m.last != nil {
-		return *m.last
-	}
-	s := stats.Client{Name: m.name, Player: uint32(m.seat.Player), End: stats.Connected, Snapshots: m.snapshots, Entities: m.encoder.Entities()}
-	report := m.report()
-	report.Fill(&s)
-	m.reported.Fill(&s)
-	m.conn.Fill(now, &s)
-	return s
 }

@@ -4,14 +4,31 @@ import (
 	"time"
 
 	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/measure"
 	"github.com/tickahead/tickahead/stats"
 )
 
-// phases adds up the time that a room's ticks have taken.
+// The phases of a tick.
+const (
+	receivePhase = iota
+	stepPhase
+	sightPhase
+	eventsPhase
+	historyPhase
+	snapshotsPhase
+	sendPhase
+	wholeTick
+	phaseKinds
+)
+
+// phases keeps the time that a room's ticks take.
 type phases struct {
-	stopwatch                               func() clock.Instant // or nil
-	last                                    clock.Instant
-	step, sight, events, history, snapshots time.Duration
+	stopwatch func() clock.Instant // or nil
+	last      clock.Instant
+	// spent is since the last sample, in which that many ticks were stepped.
+	spent  [phaseKinds]time.Duration
+	ticks  int
+	levels [phaseKinds]measure.Level
 }
 
 func (p *phases) start() {
@@ -21,17 +38,35 @@ func (p *phases) start() {
 }
 
 // lap gives the time since the last lap to a phase.
-func (p *phases) lap(phase *time.Duration) {
+func (p *phases) lap(phase int) {
 	if p.stopwatch != nil {
 		now := p.stopwatch()
-		*phase, p.last = *phase+now.Sub(p.last), now
+		p.spent[phase], p.last = p.spent[phase]+now.Sub(p.last), now
 	}
+}
+
+// sample is for just before a tick, when the sending of the last one is known.
+func (p *phases) sample() {
+	for phase := 0; phase < phaseKinds && p.ticks > 0 && p.stopwatch != nil; phase++ {
+		p.levels[phase].AddTime(p.spent[phase] / time.Duration(p.ticks))
+		p.spent[wholeTick] += p.spent[phase]
+	}
+	p.spent, p.ticks = [phaseKinds]time.Duration{}, 0
+}
+
+// Spent adds the time that the driver has taken to receive and to send.
+func (r *Room) Spent(receiving, sending time.Duration) {
+	r.phases.spent[receivePhase] += receiving
+	r.phases.spent[sendPhase] += sending
 }
 
 func (p *phases) report() *stats.Phases {
 	if p.stopwatch == nil {
 		return nil
 	}
-	ms := clock.Milliseconds
-	return &stats.Phases{StepMs: ms(p.step), SightMs: ms(p.sight), EventsMs: ms(p.events), HistoryMs: ms(p.history), SnapshotsMs: ms(p.snapshots)}
+	s := new(stats.Phases)
+	for phase, level := range [phaseKinds]*stats.Level{&s.ReceiveMs, &s.StepMs, &s.SightMs, &s.EventsMs, &s.HistoryMs, &s.SnapshotsMs, &s.SendMs, &s.TickMs} {
+		*level = p.levels[phase].Read(true)
+	}
+	return s
 }

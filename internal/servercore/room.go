@@ -3,7 +3,6 @@
 package servercore
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -11,6 +10,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/tickahead/tickahead/internal/measure"
 
 	"github.com/tickahead/tickahead/internal/interest"
 
@@ -38,12 +39,13 @@ const (
 
 // Room is not safe for concurrent use.
 type Room struct {
-	game   *bind.Game
-	fields [32]byte
-	config Config
-	tools  Tools
-	crew   crew
-	phases phases
+	game     *bind.Game
+	fields   [32]byte
+	config   Config
+	tools    Tools
+	crew     crew
+	phases   phases
+	measures measures
 
 	timeline *timeline.Timeline
 	nextTick clock.Instant
@@ -63,7 +65,7 @@ type Room struct {
 
 	members    []*Member
 	lastPlayer ident.Player
-	leavers    queue.Of[stats.Client]
+	leavers    queue.Of[*stats.Client]
 
 	// Scratch:
 	batch    []byte
@@ -95,7 +97,7 @@ func New(now clock.Instant, game *bind.Game, config Config, random io.Reader, to
 		game: game, fields: game.Schema.Digest(), config: config, tools: tools, phases: phases{stopwatch: tools.Stopwatch}, nextTick: now.Add(game.TickLength),
 		format: format, history: snapshot.NewHistory(format), learner: snapshot.NewLearner(format),
 	}
-	if game.HasSight {
+	if r.measures.quarters = measure.NewQuarters(now); game.HasSight {
 		r.interest = interest.NewWorld(game.Schema, ident.Tick(clock.Ticks(config.RewindWindow, game.TickLength)+1))
 	}
 	var err error
@@ -119,10 +121,10 @@ func (r *Room) Join(now clock.Instant, c *conn.Conn, join protocol.Join) (*Membe
 		room: r, conn: c, name: join.Name, joined: r.timeline.Now() + 1, forcedOffset: r.config.ForcedOffset,
 		seat:    r.timeline.Join(r.lastPlayer),
 		encoder: snapshot.NewEncoder(r.history, r.lastPlayer),
+		sampler: snapshot.NewSampler(now, r.format, uint32(r.lastPlayer)),
 	}
 	r.members = append(r.members, m)
 	m.openEyes()
-	m.encoder.SetAccount(r.account)
 	c.Joined(now)
 	c.OpenMail(r.game.LargestMessage())
 	m.send(protocol.Welcome{Player: r.lastPlayer, ServerName: r.config.Name, TickLength: r.game.TickLength, Seed: r.config.Seed})
@@ -159,8 +161,9 @@ func (r *Room) Leave(now clock.Instant, m *Member, end stats.End) stats.Client {
 	clear(r.due[:cap(r.due)]) // or it would keep the member's memory
 	r.crew.watched = nil
 	last := m.Stats(now)
+	r.measures.ofLeavers.Add(m.totals())
 	last.End, m.last = end, &last
-	if r.leavers.Push(last); r.leavers.Len() > maxLeavers {
+	if r.leavers.Push(&last); r.leavers.Len() > maxLeavers {
 		r.leavers.Pop()
 	}
 	return last
@@ -181,19 +184,6 @@ func (r *Room) connected(player ident.Player) (*Member, error) {
 	return nil, fmt.Errorf("player %d is not connected", player)
 }
 
-// ForceOffset fixes a player's margin, or frees it if offset is nil.
-func (r *Room) ForceOffset(player ident.Player, offset *time.Duration) error {
-	m, err := r.connected(player)
-	if err = cmp.Or(err, protocol.CheckOffset("the offset", offset)); err != nil {
-		return err
-	}
-	if m.forcedOffset = nil; offset != nil {
-		m.forcedOffset = new(*offset)
-	}
-	m.sendSettings()
-	return nil
-}
-
 // Deadline returns when the next tick is due.
 func (r *Room) Deadline() clock.Instant { return r.nextTick }
 
@@ -207,9 +197,12 @@ func (r *Room) Advance(now clock.Instant) {
 		r.nextTick = r.nextTick.Add(skip * length)
 		r.skipped += int64(skip)
 	}
+	r.phases.sample()
+	r.roll(now)
 	for r.phases.start(); r.nextTick <= now; r.nextTick = r.nextTick.Add(length) {
-		r.timeline.Step()
-		r.phases.lap(&r.phases.events)
+		r.measures.depth.Add(float64(r.timeline.Step()))
+		r.phases.ticks++
+		r.phases.lap(eventsPhase)
 	}
 	r.due = r.due[:0]
 	for _, m := range r.members {
@@ -223,9 +216,9 @@ func (r *Room) Advance(now clock.Instant) {
 }
 
 func (r *Room) stepped(world *bind.World) {
-	r.phases.lap(&r.phases.step)
+	r.phases.lap(stepPhase)
 	r.look(world)
-	r.phases.lap(&r.phases.sight)
+	r.phases.lap(sightPhase)
 }
 
 // Drain steps until the leave of every former member is final. The room must be empty.
@@ -240,14 +233,14 @@ func (r *Room) sendSnapshots(now clock.Instant) {
 	if r.history.Publish(tick, frame); frame.LastCut() != r.lastCut {
 		r.lastCut, r.cutPublished = frame.LastCut(), tick
 	}
-	r.phases.lap(&r.phases.history)
+	r.phases.lap(historyPhase)
 	// The learner watches one member a tick, so its cost does not grow with the room.
 	r.watched = (r.watched + 1) % math.MaxInt32
 	r.sendDue(now, r.due[r.watched%len(r.due)])
 	if job := r.learner.Tick(); job != nil {
 		r.tools.Run(job)
 	}
-	r.phases.lap(&r.phases.snapshots)
+	r.phases.lap(snapshotsPhase)
 }
 
 // dueAt returns when tick is or was due.
@@ -258,27 +251,5 @@ func (r *Room) dueAt(tick ident.Tick) clock.Instant {
 // World returns the last tick stepped, and its world, which is valid until the next Advance.
 func (r *Room) World() (ident.Tick, *state.Frame) { return r.timeline.Now(), r.timeline.Frame() }
 
-// CountBits returns an account of all that is sent to those who join from now
-// on. It is for a room that does not spread its ticks.
-func (r *Room) CountBits() *snapshot.Account {
-	r.account = snapshot.NewAccount(r.format)
-	return r.account
-}
-
 // Freeze stops the world for good, while snapshots go on.
 func (r *Room) Freeze() { r.timeline.Freeze() }
-
-// Report describes the room, its members and its recent leavers, in order of joining.
-func (r *Room) Report(now clock.Instant) stats.Report {
-	report := stats.Report{Clients: []stats.Client{}, Server: new(r.timeline.Stats())}
-	report.Server.Phases = r.phases.report()
-	report.Server.SkippedTicks, report.Server.BadMessages = r.skipped, r.badMessages.Load()
-	for i := range r.leavers.Len() {
-		report.Clients = append(report.Clients, *r.leavers.At(i))
-	}
-	for _, m := range r.members {
-		report.Clients = append(report.Clients, m.Stats(now))
-	}
-	slices.SortFunc(report.Clients, func(a, b stats.Client) int { return cmp.Compare(a.Player, b.Player) })
-	return report
-}

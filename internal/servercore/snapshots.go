@@ -1,6 +1,7 @@
 package servercore
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/pace"
@@ -23,6 +24,7 @@ func (m *Member) sendSnapshot(now clock.Instant, learner *snapshot.Learner) {
 		m.encoder.Acknowledge(&m.ack)
 		m.hasAck = false
 	}
+	m.encoder.SetAccount(m.room.account)
 	if model := m.room.learner.Model(); m.encoder.Offer(model) {
 		m.send(protocol.Model(model.Bytes()))
 	}
@@ -41,6 +43,7 @@ func (m *Member) sendSnapshot(now clock.Instant, learner *snapshot.Learner) {
 	limited := m.encoder.Limit(min(budget, most), m.scope) && budget < most
 	if m.encoder.Pending() {
 		m.snapshots++
+		m.encoder.SetAccount(cmp.Or(m.room.account, m.sampler.Turn(now)))
 	}
 	m.fillReceipt()
 	// The encoder's guess of the size may have been low, and what it has chosen should all go.
@@ -48,7 +51,10 @@ func (m *Member) sendSnapshot(now clock.Instant, learner *snapshot.Learner) {
 	for count := 1; count < 2*packets && m.encoder.Pending() && m.conn.MaySend(); count++ {
 		sent += m.sendPacket(now, learner, false)
 	}
-	m.conn.SnapshotSent(sent, limited)
+	if m.conn.SnapshotSent(sent, limited); m.snapshotBytes > 0 {
+		m.conn.Sheet().SnapshotBytes.Add(float64(m.snapshotBytes))
+		m.snapshotBytes = 0
+	}
 }
 
 func (m *Member) sendPacket(now clock.Instant, learner *snapshot.Learner, first bool) int {
@@ -61,9 +67,14 @@ func (m *Member) sendPacket(now clock.Instant, learner *snapshot.Learner, first 
 	if !w.Bool(m.encoder.Pending()) {
 		return m.conn.SendPlay(now, w.Bytes())
 	}
-	m.receipt.Write(&w)
+	if m.receipt.Write(&w); m.receipt.HasEarly {
+		m.conn.Sheet().InputEarly.AddTime(m.receipt.Early)
+	}
 	m.receipt.HasEarly, m.receipt.Held = false, 0
-	return m.conn.SendPlay(now, m.encoder.Next(w.Bytes(), number, m.conn.Room()-len(w.Bytes()), learner))
+	head := w.Bytes()
+	body := m.encoder.Next(head, number, m.conn.Room()-len(head), learner)
+	m.snapshotBytes += len(body) - len(head)
+	return m.conn.SendPlay(now, body)
 }
 
 func (m *Member) fillReceipt() {

@@ -5,11 +5,11 @@ import "github.com/tickahead/tickahead/internal/entropy"
 // Account adds up where the bits of packets and models go. Encoders may share
 // one if they never run at the same time.
 type Account struct {
-	format         *Format
-	attempt, total []int64 // meters: of the packet being written, and of those sent
-	packets        int64
-	packetBytes    int64
-	modelBytes     int64
+	format                   *Format
+	attempt, total           []int64 // meters: of the packet being written, and of those sent
+	packets                  int64
+	packetBytes, latestBytes int64
+	modelBytes               int64
 }
 
 // Spending is an account's totals, in bits. Its parts add up to all that was sent.
@@ -43,6 +43,9 @@ func NewAccount(f *Format) *Account {
 // nil. It changes no byte.
 func (e *Encoder) SetAccount(a *Account) { e.account = a }
 
+// SetAccount is the same for what a decoder reads.
+func (d *Decoder) SetAccount(a *Account) { d.account = a }
+
 func (t *tableFormat) quietItem() int { return t.firstItem }
 
 // laneItem is followed by the count of the lane's misses.
@@ -61,7 +64,7 @@ func (a *Account) addPacket(size int) {
 		return
 	}
 	a.packets++
-	a.packetBytes += int64(size)
+	a.packetBytes, a.latestBytes = a.packetBytes+int64(size), int64(size)
 	for item, cost := range a.attempt {
 		a.total[item] += cost
 	}

@@ -46,10 +46,11 @@ type Decoder struct {
 	leadTick ident.Tick
 	hasLead  bool
 
-	reader packetReader
-	seqs   []uint64
-	alive  []int32
-	ack    Ack
+	account *Account
+	reader  packetReader
+	seqs    []uint64
+	alive   []int32
+	ack     Ack
 }
 
 type decodedPacket struct {
@@ -110,6 +111,7 @@ func (d *Decoder) Decode(seq uint64, data []byte) (Packet, error) {
 	if !r.read(d, seq, data) {
 		return Packet{}, ErrMalformed
 	}
+	d.account.addPacket(len(data))
 	d.count++
 	if d.newestOrdinal == 0 || seq > d.logged(d.newestOrdinal).seq {
 		d.newestOrdinal = d.count

@@ -41,6 +41,7 @@ func readLanes(c *entropy.Coder, lanes []laneModel, e *evidence) {
 	)
 	for i := range lanes {
 		m := &lanes[i]
+		c.Bill(m.item)
 		p := m.anchored(m.past(e), e)
 		v, mark := p.newest, changeMark(0)
 		switch o := outcome(c.Take(m.outcomeOdds(p.habit(e), &marks))); o {

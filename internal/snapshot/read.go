@@ -43,7 +43,7 @@ func (r *packetReader) read(d *Decoder, seq uint64, data []byte) bool {
 		r.room -= d.tables[t].storedBytes()
 	}
 	r.coder = entropy.NewDecoder(data, nil)
-	if !r.readHeader(seq) {
+	if r.coder.SetMeter(d.account.blankMeter()); !r.readHeader(seq) {
 		return false
 	}
 	for t := range d.tables {
@@ -52,6 +52,7 @@ func (r *packetReader) read(d *Decoder, seq uint64, data []byte) bool {
 			return false
 		}
 	}
+	r.coder.Bill(headerGroup)
 	return !r.coder.Overrun()
 }
 

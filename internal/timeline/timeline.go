@@ -139,6 +139,19 @@ func (t *Timeline) open(seat *Seat) ident.Tick {
 	return max(t.final, t.Now()-ident.Tick(seat.budget)) + 1
 }
 
+// SetWindow changes Config.Window. Ticks that are final stay so.
+func (t *Timeline) SetWindow(window time.Duration) {
+	t.window = ident.Tick(clock.Ticks(window, t.game.TickLength))
+	t.maxBudget = float64(budgetWindows * t.window)
+	if size := t.window + 1; int(size) > len(t.events) {
+		ring := make([]step.Events, size)
+		for tick := t.final + 1; tick <= t.Now(); tick++ {
+			ring[tick%size] = *t.eventsOf(tick)
+		}
+		t.events = ring
+	}
+}
+
 // Freeze stops the world: from the next tick on, ticks pass and nothing is stepped.
 func (t *Timeline) Freeze() { t.frozenFrom = min(t.frozenFrom, t.Now()+1) }
 
@@ -155,8 +168,8 @@ func (t *Timeline) Receive(seat *Seat, span *input.Span) bool {
 }
 
 // Step goes back to the earliest tick whose inputs have changed, if there is
-// one, and steps forward to a new tick.
-func (t *Timeline) Step() {
+// one, and steps forward to a new tick. It returns how many steps it repeated.
+func (t *Timeline) Step() (repeated int64) {
 	now, earliest := t.Now(), never
 	for _, seat := range t.seats {
 		if dirty := min(cmp.Or(seat.Inputs.TakeDirty(), never), seat.dirty); dirty != never {
@@ -173,14 +186,16 @@ func (t *Timeline) Step() {
 		for t.Now() < now {
 			t.stepNext()
 		}
+		repeated = int64(now - earliest + 1)
 		t.stats.Rewinds++
-		t.stats.RewoundTicks += int64(now - earliest + 1)
+		t.stats.RewoundTicks += repeated
 	}
 	t.count(t.stepNext())
 	if t.stats.Ticks++; t.onStepped != nil {
 		t.onStepped(t.world)
 	}
 	t.finalize()
+	return repeated
 }
 
 func (t *Timeline) stepNext() bind.Faults {

@@ -1,0 +1,124 @@
+package servercore
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/measure"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/snapshot"
+	"github.com/tickahead/tickahead/stats"
+)
+
+// measures is a room's own, over time.
+type measures struct {
+	quarters       measure.Quarters
+	ticks, rewinds measure.Count
+	depth          measure.Level
+	traffic        measure.Traffic
+	// ofLeavers is the traffic of all who have left.
+	ofLeavers measure.Totals
+}
+
+// roll ends a quarter, for the members too, if it is time.
+func (r *Room) roll(now clock.Instant) {
+	s := &r.measures
+	if !s.quarters.Ended(now) {
+		return
+	}
+	all := s.ofLeavers
+	for _, m := range r.members {
+		totals, sheet := m.totals(), m.conn.Sheet()
+		if all.Add(totals); sheet.Ended(now) {
+			m.conn.Roll(totals)
+		}
+	}
+	s.traffic.Roll(all)
+	s.ticks.Roll(r.timeline.Stats().Ticks)
+	s.rewinds.Roll(r.timeline.Stats().Rewinds)
+	s.depth.Roll(true)
+	for i := range r.phases.levels {
+		r.phases.levels[i].Roll(true)
+	}
+}
+
+// Report describes the room, its members and its recent leavers, in order of joining.
+func (r *Room) Report(now clock.Instant) stats.Report {
+	s, own, all := new(r.timeline.Stats()), &r.measures, r.measures.ofLeavers
+	s.Name, s.Game, s.TickMs = r.config.Name, r.game.Name, clock.Milliseconds(r.game.TickLength)
+	s.Players, s.MaxPlayers, s.Joins = len(r.members), r.config.MaxPlayers, int64(r.lastPlayer)
+	s.SkippedTicks, s.BadMessages = r.skipped, r.badMessages.Load()
+
+	leavers := make([]*stats.Client, r.leavers.Len())
+	for i := range leavers {
+		leavers[i] = *r.leavers.At(i)
+	}
+	slices.SortFunc(leavers, func(a, b *stats.Client) int { return cmp.Compare(a.Player, b.Player) })
+	clients := make([]stats.Client, 0, len(leavers)+len(r.members))
+	for _, m := range r.members {
+		for ; len(leavers) > 0 && leavers[0].Player < uint32(m.seat.Player); leavers = leavers[1:] {
+			clients = append(clients, *leavers[0])
+		}
+		clients = append(clients, m.Stats(now))
+		all.Add(m.totals())
+	}
+	for _, leaver := range leavers {
+		clients = append(clients, *leaver)
+	}
+	s.Measures = stats.ServerMeasures{
+		Ticks: own.ticks.Read(&own.quarters, s.Ticks), Rewinds: own.rewinds.Read(&own.quarters, s.Rewinds),
+		RewindDepth: own.depth.Read(true), Phases: r.phases.report(), Traffic: own.traffic.Read(&own.quarters, all),
+	}
+	return stats.Report{Clients: clients, Server: s}
+}
+
+// Bits says where the bits of those players' snapshots go, or with none of everyone's.
+func (r *Room) Bits(players []tickahead.PlayerID) []stats.Bits {
+	var accounts []*snapshot.Account
+	for _, m := range r.members {
+		if len(players) == 0 || slices.Contains(players, tickahead.PlayerID(m.seat.Player)) {
+			accounts = append(accounts, m.sampler.Account())
+		}
+	}
+	return snapshot.Parts(accounts...)
+}
+
+// CountBits returns an account of all that is sent from now on. It is for a room
+// that does not spread its ticks.
+func (r *Room) CountBits() *snapshot.Account {
+	r.account = snapshot.NewAccount(r.format)
+	return r.account
+}
+
+// Player returns who the member plays as.
+func (m *Member) Player() ident.Player { return m.seat.Player }
+
+func (m *Member) totals() measure.Totals {
+	return m.conn.Totals(m.seat.Inputs.Counts().Late, m.encoder.BaseResets(), m.snapshots, m.held)
+}
+
+func (m *Member) report() protocol.ServerReport {
+	return protocol.ServerReport{
+		LateInputs: m.seat.Inputs.Counts().Late, BaseResets: m.encoder.BaseResets(), Held: m.held,
+		ByteLimit: int(m.conn.ByteLimit()), Backlog: m.conn.Backlog(), LossUp: m.conn.Loss(), LossLately: m.conn.Sheet().LossUp.Brief(),
+	}
+}
+
+// Stats describes the connection as the server knows it.
+func (m *Member) Stats(now clock.Instant) stats.Client {
+	if m.last != nil {
+		return *m.last
+	}
+	s := stats.Client{
+		Name: m.name, Player: uint32(m.seat.Player), Address: m.conn.Path().Address(), End: stats.Connected,
+		Snapshots: m.snapshots, Entities: m.encoder.Entities(),
+	}
+	m.conn.Fill(now, &s, m.totals())
+	report := m.report()
+	report.Fill(&s)
+	m.reported.Fill(&s)
+	return s
+}
