@@ -13,7 +13,7 @@ var floors = [][]string{
 	{"internal/ident", "internal/plot", "internal/queue", "internal/wire"},
 	{"stats", "internal/table", "internal/step", "internal/schema", "internal/entropy", "internal/clock",
 		"internal/udp", "internal/link", "internal/traffic"},
-	{"internal/measure"},
+	{"internal/measure", "overlay"},
 	{".", "internal/state", "internal/secure", "internal/channel", "internal/protocol", "internal/pace"},
 	{"internal/bind", "internal/snapshot", "internal/interest", "internal/input", "internal/view", "internal/event"},
 	{"internal/timeline", "internal/conn", "internal/record"},
