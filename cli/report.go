@@ -45,7 +45,15 @@ func (c *console) simReport(report netsim.Report, asJSON bool) error {
 	if asJSON {
 		return c.json(report)
 	}
-	rows := []string{clientHeading + "\tpresses", clientUnits + "\tapplied"}
+	err := c.table(simRows(report))
+	if err != nil || report.Bits == nil {
+		return err
+	}
+	return c.table(bitsRows(report.Bits), "")
+}
+
+func simRows(report netsim.Report) (rows []string, footer string) {
+	rows = []string{clientHeading + "\tpresses", clientUnits + "\tapplied"}
 	for _, client := range report.Clients {
 		rows = append(rows, fmt.Sprintf("%s\t%d/%d", clientRow(client.Client), client.PressesApplied, client.PressesSent))
 	}
@@ -53,11 +61,7 @@ func (c *console) simReport(report netsim.Report, asJSON bool) error {
 	if divergence := report.Divergence(); divergence != "" {
 		verdict = "These clients did not converge:\n" + divergence
 	}
-	err := c.table(rows, warmUpNote(report.Clients[0].Client)+summary(&report.Server)+verdict)
-	if err != nil || report.Bits == nil {
-		return err
-	}
-	return c.table(bitsRows(report.Bits), "")
+	return rows, warmUpNote(report.Clients[0].Client) + summary(&report.Server) + verdict
 }
 
 func bitsRows(parts []stats.Bits) []string {

@@ -22,6 +22,7 @@ type simFlags struct {
 	Link     linkFlags      `embed:""`
 	Match    matchFlags     `embed:""`
 	Player   playerFlags    `embed:""`
+	Plots    plotFlags      `embed:""`
 	kong.Plugins
 	Bits bool `help:"Also show the bits that each field takes, and which step would save some."`
 	JSON bool `name:"json" help:"Print the report as JSON."`
@@ -54,7 +55,7 @@ func (p Program[W, I]) simulate(ctx context.Context, flags *simFlags, out *conso
 		game.Bot = nil
 	}
 	match := netsim.Match{Players: flags.Players, Seed: flags.Seed, Server: flags.Match.config(), Client: flags.Player.config(flags.Timeout)}
-	match.Server.Timeout, match.CountBits = flags.Timeout, flags.Bits
+	match.Server.Timeout, match.CountBits = flags.Timeout, flags.Bits || flags.Plots.HTML != ""
 	if match.Link, err = flags.Link.link(); err != nil {
 		return err
 	}
@@ -64,10 +65,17 @@ func (p Program[W, I]) simulate(ctx context.Context, flags *simFlags, out *conso
 	} else if match.Link.Trace != nil {
 		duration = match.Link.Trace.Duration()
 	}
+	if flags.Plots.Sweep {
+		return sweep(ctx, game, match, duration, flags, out)
+	}
 	sim, err := netsim.New(game, match)
 	if err != nil {
 		return err
 	}
+	if err := flags.checkPage(); err != nil {
+		return err
+	}
+	var history course
 
 	var played atomic.Int64
 	stopProgress := every(simProgressGap, func(time.Duration) {
@@ -80,11 +88,20 @@ func (p Program[W, I]) simulate(ctx context.Context, flags *simFlags, out *conso
 	for sim.Now() < duration && ctx.Err() == nil {
 		sim.Run(min(simStride, duration-sim.Now()))
 		played.Store(int64(sim.Now()))
+		if flags.Plots.HTML != "" && sim.Now()%sampleGap == 0 {
+			history.add(sampleOf(sim, flags.Players))
+		}
 	}
 	if sim.Now() < duration {
 		err = fmt.Errorf("interrupted after %v of %v", sim.Now(), duration)
 	}
 	report := sim.Finish()
 	stopProgress()
+	if flags.Plots.HTML != "" {
+		err = errors.Join(err, flags.writePage(game.Name, history.sections(report)...))
+	}
+	if !flags.Bits {
+		report.Bits = nil
+	}
 	return errors.Join(out.simReport(report, flags.JSON), err)
 }
