@@ -31,19 +31,16 @@
 /** @typedef {{delay: number, jitter: number, loss: number, rate: number, prediction: boolean, interpolation: boolean, smoothing: boolean}} Settings */
 
 /**
+ * Those of the last second.
  * @typedef {object} Measures
  * @property {string} transport
  * @property {number} ping
  * @property {number} jitter
- * @property {number} lossUp
- * @property {number} lossDown
  * @property {number} dsync
  * @property {number} delay
  * @property {number} localCorrection
  * @property {number} remoteCorrection
  * @property {number} lateInputs
- * @property {number} up
- * @property {number} down
  * @property {number} entities
  */
 
@@ -62,6 +59,7 @@
  * @property {(buttons: Buttons) => string | null} frame Returns a Scene as JSON.
  * @property {() => string} level Returns a Level as JSON.
  * @property {() => Measures | null} measures
+ * @property {(picture: ImageData) => void} overlay Draws the lagometer and the net graph.
  * @property {(settings: Settings) => string | null} set Returns what was wrong, as do the next two.
  * @property {(text: string) => string | null} say
  * @property {(name: string) => string | null} rename

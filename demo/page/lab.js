@@ -16,12 +16,10 @@ const PRESETS = {
 /** @type {[string, string, (m: import("./game.js").Measures) => string][]} A label, its explanation and its value. */
 const MEASURES = [
 	["Ping, jitter", "The round trip to the server", (m) => `${m.ping.toFixed(0)} ± ${m.jitter.toFixed(0)} ms`],
-	["Loss up, down", "The share of packets that never came", (m) => `${(100 * m.lossUp).toFixed(0)}%, ${(100 * m.lossDown).toFixed(0)}%`],
 	["Predicted ahead", "How far ships and shots are ahead of the snapshots (dsync)", (m) => `${(-m.dsync).toFixed(0)} ms`],
 	["Interpolated behind", "How far drones and missiles trail the snapshots", (m) => `${m.delay.toFixed(0)} ms`],
 	["Corrections: you, others", "How far a snapshot moves a ship, in world units", (m) => `${m.localCorrection.toFixed(1)}, ${m.remoteCorrection.toFixed(1)}`],
-	["Late inputs", "Those that came too late for the server to rewind", (m) => String(m.lateInputs)],
-	["Up, down", "With IP and UDP headers", (m) => `${(m.up / 1000).toFixed(1)}, ${(m.down / 1000).toFixed(1)} kB/s`],
+	["Late inputs", "Those that came too late for the server to rewind", (m) => m.lateInputs.toFixed(0)],
 	["Entities in sight", "The server sends no others", (m) => String(m.entities)],
 ];
 
@@ -31,10 +29,13 @@ export class Lab {
 	#values = MEASURES.map(() => make("dd"));
 	#ping = make("span");
 	#transport = Object.assign(make("span"), { id: "transport" });
+	#panel = /** @type {HTMLDetailsElement} */ (element("lab"));
+	#overlay = /** @type {CanvasRenderingContext2D} */ (/** @type {HTMLCanvasElement} */ (element("overlay")).getContext("2d"));
+	#picture = new ImageData(this.#overlay.canvas.width, this.#overlay.canvas.height);
 
 	/** @param {() => void} changed */
 	constructor(changed) {
-		const lab = /** @type {HTMLDetailsElement} */ (element("lab"));
+		const lab = this.#panel;
 		lab.open = innerWidth > 900 && innerHeight > 480;
 		const apply = () => {
 			for (const [id, format] of Object.entries(SLIDERS)) setText(/** @type {HTMLElement} */ (input(id).nextElementSibling), format(input(id).value));
@@ -66,6 +67,13 @@ export class Lab {
 
 	get showsGhost() {
 		return input("ghost").checked;
+	}
+
+	/** @param {(picture: ImageData) => void} draw Is called only if the panel is open. */
+	showOverlay(draw) {
+		if (!this.#panel.open) return;
+		draw(this.#picture);
+		this.#overlay.putImageData(this.#picture, 0, 0);
 	}
 
 	/** @param {import("./game.js").Measures} measures */

@@ -82,6 +82,7 @@ function frame(now) {
 	if (!lab.showsGhost) scene.ghosts = [];
 	field.draw(scene, known.level, hud.nameOf, seconds);
 	hud.show(scene, now);
+	lab.showOverlay(game().overlay);
 	const measures = now - lastMeasures > MEASURE_MS && game().measures();
 	if (measures) {
 		lastMeasures = now;

@@ -118,6 +118,10 @@ func TestTheSlidersAndTouchWork(t *testing.T) {
 
 	tab.Eval(`(document.getElementById("delay").value = 500, document.getElementById("prediction").click())`)
 	tab.Await(`parseInt(document.getElementById("summary").textContent) >= 490`)
+	const overlayHasRed = `new Uint32Array(document.getElementById("overlay").getContext("2d").getImageData(0, 0, 276, 132).data.buffer).includes(0xff0000ff)`
+	tab.Eval(`(document.getElementById("loss").value = 10, document.getElementById("smoothing").click())`)
+	tab.Await(overlayHasRed)
+	tab.Eval(`(document.getElementById("loss").value = 0, document.getElementById("smoothing").click())`)
 	fly(t, d, tab, 1)
 }
 

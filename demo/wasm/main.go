@@ -7,11 +7,13 @@ package main
 import (
 	"context"
 	"errors"
+	"image"
 	"syscall/js"
 	"time"
 
 	"github.com/tickahead/tickahead/client"
 	"github.com/tickahead/tickahead/demo/arena"
+	"github.com/tickahead/tickahead/overlay"
 	"github.com/tickahead/tickahead/stats"
 )
 
@@ -21,6 +23,8 @@ type pilot struct {
 	input    arena.Input
 	reloads  [3]uint16
 	scene    []byte
+	overlay  overlay.Overlay
+	picture  image.RGBA
 }
 
 func main() {
@@ -30,7 +34,8 @@ func main() {
 		return nil
 	})}
 	for name, method := range map[string]func(js.Value) any{
-		"frame": p.frame, "level": p.level, "measures": p.measures, "set": p.set, "say": p.say, "rename": p.rename, "leave": p.leave,
+		"frame": p.frame, "level": p.level, "measures": p.measures, "overlay": p.drawOverlay,
+		"set": p.set, "say": p.say, "rename": p.rename, "leave": p.leave,
 	} {
 		game[name] = js.FuncOf(func(_ js.Value, args []js.Value) any {
 			if p.client == nil {
@@ -100,11 +105,21 @@ func (p *pilot) level(js.Value) any { return string(appendLevel(nil, p.client.Vi
 
 func (p *pilot) measures(js.Value) any {
 	s := p.client.Stats()
+	m := &s.Measures
 	return map[string]any{
-		"transport": p.client.Transport(), "ping": s.PingAvgMs, "jitter": s.JitterMs, "lossUp": s.LossUp, "lossDown": s.LossDown,
-		"dsync": s.DsyncAvgMs, "delay": s.InterpolationDelayMs, "localCorrection": s.LocalCorrectionAvg, "remoteCorrection": s.RemoteCorrectionAvg,
-		"lateInputs": s.LateInputs, "up": s.UpBytesPerS, "down": s.DownBytesPerS, "entities": s.Entities,
+		"transport": p.client.Transport(), "ping": m.PingMs.Mean, "jitter": m.JitterMs.Now, "dsync": m.DsyncMs.Mean, "delay": m.InterpolationDelayMs.Mean,
+		"localCorrection": m.LocalCorrection.Mean, "remoteCorrection": m.RemoteCorrection.Mean, "lateInputs": m.LateInputs.Mean, "entities": s.Entities,
 	}
+}
+
+// drawOverlay fills an ImageData.
+func (p *pilot) drawOverlay(dst js.Value) any {
+	if area := image.Rect(0, 0, dst.Get("width").Int(), dst.Get("height").Int()); area != p.picture.Rect {
+		p.picture = *image.NewRGBA(area)
+	}
+	p.overlay.Draw(&p.picture, p.client)
+	js.CopyBytesToJS(dst.Get("data"), p.picture.Pix)
+	return nil
 }
 
 func (p *pilot) set(settings js.Value) any {

@@ -5,8 +5,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"iter"
-	"slices"
 	"time"
 
 	"github.com/tickahead/tickahead"
@@ -36,31 +34,49 @@ func (s *scene) appendJSON(b []byte) []byte {
 	b = fmt.Appendf(b, `{"me":%d,"complete":%t,"round":%d,"secondsLeft":%.2f,"layout":%d,"reloads":[%.2f,%.2f,%.2f]`,
 		s.me, s.frame.Complete, w.Round.Number, float64(max(0, w.Round.Ends-s.frame.Tick))*seconds, w.Level.Layout,
 		float64(reloads[0])*seconds, float64(reloads[1])*seconds, float64(reloads[2])*seconds)
-	leaders := w.Round.Leaders[:]
-	if empty := slices.IndexFunc(leaders, func(s arena.Standing) bool { return s.Player == 0 }); empty >= 0 {
-		leaders = leaders[:empty]
+	b = beginList(b, "leaders")
+	for _, leader := range w.Round.Leaders {
+		if leader.Player != 0 {
+			b = fmt.Appendf(b, `{"player":%d,"score":%d,"hue":%d},`, leader.Player, leader.Score, leader.Hue)
+		}
 	}
-	b = appendList(b, "leaders", slices.Values(leaders), func(b []byte, s arena.Standing) []byte {
-		return fmt.Appendf(b, `"player":%d,"score":%d,"hue":%d`, s.Player, s.Score, s.Hue)
-	})
-	b = appendList(b, "ships", rows(w.Ships.All()), appendShip)
-	b = appendList(b, "ghosts", rows(s.confirmed.Ships.OwnedBy(s.me)), appendShip)
-	b = appendList(b, "shots", rows(w.Shots.All()), func(b []byte, s *arena.Shot) []byte { return appendBody(b, s.Owner, s.Point, s.Heading) })
-	b = appendList(b, "missiles", rows(w.Missiles.All()), func(b []byte, m *arena.Missile) []byte { return appendBody(b, m.Owner, m.Point, m.Heading) })
-	b = appendList(b, "drones", rows(w.Drones.All()), func(b []byte, d *arena.Drone) []byte { return appendPoint(b, d.Point) })
-	return append(appendEvents(b, s.frame.Events), '}')
+	b = nextList(b, "ships")
+	for _, ship := range w.Ships.All() {
+		b = appendShip(b, ship)
+	}
+	b = nextList(b, "ghosts")
+	for _, ship := range s.confirmed.Ships.OwnedBy(s.me) {
+		b = appendShip(b, ship)
+	}
+	b = nextList(b, "shots")
+	for _, shot := range w.Shots.All() {
+		b = append(beginBody(b, shot.Owner, shot.Point, shot.Heading), "},"...)
+	}
+	b = nextList(b, "missiles")
+	for _, missile := range w.Missiles.All() {
+		b = append(beginBody(b, missile.Owner, missile.Point, missile.Heading), "},"...)
+	}
+	b = nextList(b, "drones")
+	for _, drone := range w.Drones.All() {
+		b = append(beginPoint(b, drone.Point), "},"...)
+	}
+	return append(appendEvents(endList(b), s.frame.Events), '}')
 }
 
 func appendEvents(b []byte, events tickahead.Events) []byte {
-	b = appendList(b, "explosions", heard(arena.Explosions.In(events)), func(b []byte, e arena.Explosion) []byte {
-		return fmt.Appendf(appendPoint(b, e.At), `,"fatal":%t`, e.Fatal)
-	})
-	b = appendList(b, "beams", heard(arena.Beams.In(events)), func(b []byte, beam arena.Beam) []byte {
-		return fmt.Appendf(b, `"from":{%s},"to":{%s}`, appendPoint(nil, beam.From), appendPoint(nil, beam.To))
-	})
-	return appendList(b, "results", heard(arena.Results.In(events)), func(b []byte, r arena.Result) []byte {
-		return fmt.Appendf(b, `"winner":%d,"score":%d`, r.Winner, r.Score)
-	})
+	b = beginList(b, "explosions")
+	for e := range arena.Explosions.In(events) {
+		b = fmt.Appendf(beginPoint(b, e.At), `,"fatal":%t},`, e.Fatal)
+	}
+	b = nextList(b, "beams")
+	for beam := range arena.Beams.In(events) {
+		b = fmt.Appendf(b, `{"from":%s},"to":%s}},`, beginPoint(nil, beam.From), beginPoint(nil, beam.To))
+	}
+	b = nextList(b, "results")
+	for r := range arena.Results.In(events) {
+		b = fmt.Appendf(b, `{"winner":%d,"score":%d},`, r.Winner, r.Score)
+	}
+	return endList(b)
 }
 
 func appendLevel(b []byte, level arena.Level) []byte {
@@ -72,33 +88,24 @@ func appendLevel(b []byte, level arena.Level) []byte {
 			}
 		}
 	}
-	return append(bytes.TrimSuffix(b, []byte(",")), "]}"...)
+	return append(endList(b), '}')
 }
 
-func appendPoint(b []byte, p arena.Point) []byte { return fmt.Appendf(b, `"x":%g,"y":%g`, p.X, p.Y) }
+// beginPoint leaves its object open for more fields, as does beginBody.
+func beginPoint(b []byte, p arena.Point) []byte { return fmt.Appendf(b, `{"x":%g,"y":%g`, p.X, p.Y) }
 
-func appendBody(b []byte, owner tickahead.PlayerID, at arena.Point, heading float32) []byte {
-	return fmt.Appendf(appendPoint(b, at), `,"owner":%d,"heading":%g`, owner, heading)
+func beginBody(b []byte, owner tickahead.PlayerID, at arena.Point, heading float32) []byte {
+	return fmt.Appendf(beginPoint(b, at), `,"owner":%d,"heading":%g`, owner, heading)
 }
 
 func appendShip(b []byte, s *arena.Ship) []byte {
-	return fmt.Appendf(appendBody(b, s.Owner, s.Point, s.Heading), `,"vx":%g,"vy":%g,"hue":%d,"health":%d,"score":%d`,
+	return fmt.Appendf(beginBody(b, s.Owner, s.Point, s.Heading), `,"vx":%g,"vy":%g,"hue":%d,"health":%d,"score":%d},`,
 		s.Velocity.X, s.Velocity.Y, s.Hue, s.Health, s.Score)
 }
 
-// appendList appends a further key, whose value has an object for each item.
-func appendList[T any](b []byte, key string, items iter.Seq[T], appendFields func([]byte, T) []byte) []byte {
-	b = fmt.Appendf(b, `,"%s":[`, key)
-	for item := range items {
-		b = append(appendFields(append(b, '{'), item), "},"...)
-	}
-	return append(bytes.TrimSuffix(b, []byte(",")), ']')
-}
+// beginList appends a further key. Each item of its list ends in a comma, the last of which endList takes back.
+func beginList(b []byte, key string) []byte { return fmt.Appendf(b, `,"%s":[`, key) }
 
-func rows[T any](table iter.Seq2[tickahead.ID, *T]) iter.Seq[*T] {
-	return func(yield func(*T) bool) { table(func(_ tickahead.ID, row *T) bool { return yield(row) }) }
-}
+func endList(b []byte) []byte { return append(bytes.TrimSuffix(b, []byte(",")), ']') }
 
-func heard[E any](events iter.Seq2[E, tickahead.EventID]) iter.Seq[E] {
-	return func(yield func(E) bool) { events(func(e E, _ tickahead.EventID) bool { return yield(e) }) }
-}
+func nextList(b []byte, key string) []byte { return beginList(endList(b), key) }

@@ -47,6 +47,7 @@ func (w *window) drawHUD(screen *ebiten.Image) {
 	h.status()
 	h.announcement()
 	h.help()
+	w.netGraph.draw(screen, w.match.client, 2.9*h.line, 0.5*h.line)
 }
 
 func (h hud) roster() {
@@ -92,7 +93,7 @@ func (h hud) announcement() {
 }
 
 func (h hud) help() {
-	keys := "← → run    Space jump    ↓ in the air: smash bricks"
+	keys := "← → run    Space jump    ↓ in the air: smash bricks    F3 net graph"
 	if h.match.server != nil {
 		keys += "    N next level"
 	}

@@ -26,6 +26,7 @@ type window struct {
 	art       *art
 	camera    camera
 	particles particles
+	netGraph  netGraph
 	lastFrame time.Time
 	// clock is the seconds since the start, and levelClock those since the level was shown.
 	clock, levelClock float64
@@ -44,6 +45,9 @@ func (w *window) Update() error {
 	}
 	if inpututil.IsKeyJustPressed(ebiten.KeyF11) {
 		ebiten.SetFullscreen(!ebiten.IsFullscreen())
+	}
+	if inpututil.IsKeyJustPressed(ebiten.KeyF3) {
+		w.netGraph.hidden = !w.netGraph.hidden
 	}
 	if w.ended == nil {
 		return w.play()

@@ -28,8 +28,8 @@ func Build(ctx context.Context, dir, pkg string, progress func(string)) (*Client
 	defer func() { _ = os.RemoveAll(scratch) }()
 	output := filepath.Join(scratch, wasmName)
 
-	// Inlining in the runtime is 2% of the download, and a steady frame is seldom in there.
-	command := gotool.Command(ctx, dir, "build", "-v", "-trimpath", "-buildvcs=false", "-gcflags=runtime=-l", "-ldflags=-s -w", "-o", output, "--", pkg)
+	// Inlining in the standard library is 3% of the download, and a steady frame is seldom in there.
+	command := gotool.Command(ctx, dir, "build", "-v", "-trimpath", "-buildvcs=false", "-gcflags=std=-l", "-ldflags=-s -w", "-o", output, "--", pkg)
 	command.Env = append(command.Env, "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOTMPDIR="+scratch)
 	if strings.Contains(filepath.Base(dir), "@v") {
 		command.Env = append(command.Env, "GOWORK=off") // no workspace lists a folder of the module cache
