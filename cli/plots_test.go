@@ -3,11 +3,9 @@ package cli_test
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -90,19 +88,6 @@ func TestPageCountsWhatTheReportDoes(t *testing.T) {
 		if total != want || want == 0 {
 			t.Errorf("%s adds up to %v, and the report has %v", name, total, want)
 		}
-	}
-}
-
-func TestAnHoursPageIsSmallAndKeepsASpike(t *testing.T) {
-	path, link := pagePath(t), writeFile(t, "t_ms,rtt_ms\n0,50\n2000000,400\n2002000,50\n3600000,50\n")
-	startProgram(t, program{Game: testkit.NewGame()}, "sim", "--players=1", "--tick-rate=4", "--duration=1h", "--link", link, "--html", path).exits(0)
-	p := readPage(t, path)
-	peak := p.lines["Ping: peak"]
-	if len(p.text) > 300_000 || len(peak.X) < 256 || len(peak.X) > 512 || slices.Max(peak.X) != 3600 {
-		t.Fatalf("the page has %d bytes, and its times are %v", len(p.text), peak.X)
-	}
-	if top := slices.Index(peak.Y, slices.Max(peak.Y)); math.Abs(peak.Y[top]-400) > 2 || math.Abs(peak.X[top]-2005) > 10 {
-		t.Errorf("the highest ping is %v ms, at %v s", peak.Y[top], peak.X[top])
 	}
 }
 

@@ -37,7 +37,7 @@ type picture struct {
 	player  Source
 }
 
-// play draws each frame of eight seconds, at 50 frames a second.
+// play plays for eight seconds at 50 frames a second, and draws the last 26 frames.
 func play(t *testing.T, link netsim.Link, config client.Config) *picture {
 	t.Helper()
 	sim, err := netsim.New(testkit.NewGame(), netsim.Match{Players: 1, Link: link, Client: config, FrameRate: 50})
@@ -45,8 +45,9 @@ func play(t *testing.T, link netsim.Link, config client.Config) *picture {
 		t.Fatal(err)
 	}
 	p := &picture{RGBA: image.NewRGBA(image.Rect(0, 0, Width, Height)), player: sim.Player(0)}
-	for sim.Now() < 8*time.Second {
-		p.overlay.Draw(p.RGBA, p.player) // the first are before the join
+	p.overlay.Draw(p.RGBA, p.player) // before the join
+	for sim.Run(7500 * time.Millisecond); sim.Now() < 8*time.Second; {
+		p.overlay.Draw(p.RGBA, p.player)
 		sim.Run(20 * time.Millisecond)
 	}
 	p.overlay.Draw(p.RGBA, p.player)

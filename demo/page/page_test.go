@@ -1,9 +1,9 @@
 package page_test
 
 import (
-	"github.com/chromedp/cdproto/emulation"
 	"bytes"
 	"compress/gzip"
+	"github.com/chromedp/cdproto/emulation"
 	"io"
 	"math"
 	"strconv"
