@@ -24,6 +24,10 @@ type Config struct {
 	// Name is the player's, for the server's reports. Room is the room to join;
 	// every server has one with the empty name. Each can be up to 128 bytes.
 	Name, Room string
+	// Password is for a server that has one, and can be up to 256 bytes. Token is from
+	// a matchmaker or for the server's Admit, and can be up to 4,096. Neither is sent
+	// before the server has proved its ServerKey.
+	Password, Token string
 	// ServerKey, if set, is the only key that the server may have. Without it the
 	// connection is still encrypted, but whoever is on the path while it is made
 	// can pose as the server, and read and change everything.
@@ -209,6 +213,10 @@ func (c *Client[W, I]) Transfers() (list []stats.Transfer) {
 
 // Player returns who this client plays as.
 func (c *Client[W, I]) Player() tickahead.PlayerID { return tickahead.PlayerID(c.welcome.Player) }
+
+// Resumed reports whether the client has taken back a player that was in the game.
+// If so its Join commands were dropped.
+func (c *Client[W, I]) Resumed() bool { return c.welcome.Resumed }
 
 // ServerName returns the server's name, which is safe to print.
 func (c *Client[W, I]) ServerName() string { return c.welcome.ServerName }

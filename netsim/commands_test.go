@@ -248,7 +248,7 @@ func TestTheServerClampsAndCountsInputsBeyondTheirTags(t *testing.T) {
 		p.Hold(shopInput{Move: 100, Reach: float32(odd)})
 		sim.Run(time.Second)
 	}
-	if counted := sim.network.room().Report(0).Server.ClampedInputs; counted != 0 {
+	if counted := sim.ServerReport().Server.ClampedInputs; counted != 0 {
 		t.Errorf("an honest client sent %d inputs beyond their tags", counted)
 	}
 	for _, odd := range []float64{math.Inf(1), math.NaN(), -99} {

@@ -30,8 +30,8 @@ type Match struct {
 	Link      Link
 	Client    client.Config
 	FrameRate float64
-	// Server's Addr and Logger are not used, and its handlers run at once. Its
-	// MaxPlayers defaults to at least Players.
+	// Server has the default room alone, and no socket, logger or TokenKey. Its Admit
+	// and handlers run at once. Its MaxPlayers defaults to at least Players.
 	Server server.Config
 	// CountBits fills in [Report.Bits].
 	CountBits bool

@@ -67,10 +67,12 @@ func newNetwork(game *bind.Game, match Match) (*network, error) {
 	n.gate, err = gate.New(0, game, gate.Config{
 		Key:     config.Key,
 		Timeout: config.Timeout,
+		Rules:   gate.Rules{Password: config.Password, AdmitTimeout: config.AdmitTimeout, JoinsPerMinute: config.JoinsPerMinute},
+		Admit:   admitter(game, config),
 		Room: servercore.Config{
 			Name: config.Name, MaxPlayers: config.MaxPlayers, Seed: config.Seed,
 			RewindWindow: config.RewindWindow, RewindBudget: config.RewindBudget, ForcedOffset: config.ForcedOffset,
-			LagCompensation: config.LagCompensation, Rates: servercore.Rates(config.Rates), Handlers: servercore.OpenHandlers(config.Handlers),
+			ReconnectGrace: config.ReconnectGrace, LagCompensation: config.LagCompensation, Rates: servercore.Rates(config.Rates), Handlers: servercore.OpenHandlers(config.Handlers),
 		},
 		Random: n.random,
 		Tools:  servercore.Tools{Run: func(job func()) { job() }},
@@ -81,7 +83,7 @@ func newNetwork(game *bind.Game, match Match) (*network, error) {
 	return n, err
 }
 
-func (n *network) room() *servercore.Room { return n.gate.Room(gate.DefaultRoom) }
+func (n *network) room() *servercore.Room { return n.gate.Room() }
 
 func (n *network) run(d time.Duration) {
 	for end := n.now + min(max(0, d), maxDuration); ; {

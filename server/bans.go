@@ -4,9 +4,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/clock"
-	"github.com/tickahead/tickahead/internal/ident"
 )
 
 // Ban keeps a range of addresses out.
@@ -18,11 +16,6 @@ type Ban struct {
 	Until time.Time `json:"until,omitzero"`
 }
 
-// Kick ends a player's connection, and tells it the reason, of up to 128 bytes. It can join again.
-func (s *Server) Kick(player tickahead.PlayerID, reason string) error {
-	return s.act(func() error { return s.gate.Kick(s.now(), ident.Player(player), reason) })
-}
-
 // Ban kicks the players at the addresses, and refuses their joins as
 // unauthorized. It replaces a ban of the same addresses. There can be 10,000.
 func (s *Server) Ban(ban Ban) error {
@@ -30,14 +23,26 @@ func (s *Server) Ban(ban Ban) error {
 	if !ban.Until.IsZero() {
 		length = max(1, time.Until(ban.Until))
 	}
-	return s.act(func() error { return s.gate.Ban(s.now(), ban.Addresses, length, ban.Reason) })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	made, err := s.door.Ban(s.now(), ban.Addresses, length, ban.Reason)
+	if err != nil {
+		return failure(err)
+	}
+	for _, room := range s.openRooms() {
+		room.inboxMu.Lock()
+		room.bans = append(room.bans, made)
+		room.inboxMu.Unlock()
+		room.stir()
+	}
+	return nil
 }
 
 // Unban lifts the ban of just those addresses, and reports whether there was one.
 func (s *Server) Unban(addresses netip.Prefix) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.gate.Unban(s.now(), addresses)
+	return s.door.Unban(s.now(), addresses)
 }
 
 // Bans returns those in force, oldest first.
@@ -45,7 +50,7 @@ func (s *Server) Bans() (bans []Ban) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now, wall := s.now(), time.Now()
-	for _, b := range s.gate.Bans(now) {
+	for _, b := range s.door.Bans(now) {
 		ban := Ban{Addresses: b.Addresses, Reason: b.Reason}
 		if b.Until != clock.Never {
 			ban.Until = wall.Add(b.Until.Sub(now)).Round(time.Millisecond)

@@ -14,7 +14,7 @@ func (sink) WriteTo(packet []byte, _ net.Addr) (int, error) { return len(packet)
 
 func TestStrangersDoNotPushOutAPlayer(t *testing.T) {
 	c, _ := newConns(nil)
-	send := func(via string) (failed int) { return c.send(conn.Packet{To: conn.Path{Via: via}}) }
+	send := func(via string) (failed int) { return c.send(conn.Packet{To: conn.Path{Via: via}}, nil) }
 	c.remember("player", sender{conn: sink{}})
 	for n := range 5 * bookSize {
 		if c.remember(strconv.Itoa(n), sender{conn: sink{}}); n%(bookSize/2) == 0 && send("player") != 0 {

@@ -1,10 +1,17 @@
 package server
 
 import (
+	"context"
 	"crypto/ecdh"
+	"crypto/ed25519"
 	"log/slog"
 	"net"
+	"net/netip"
 	"time"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/servercore"
 )
 
 // NoRewind, as [Config.RewindWindow], makes every tardy input a late one.
@@ -13,6 +20,9 @@ const NoRewind time.Duration = -1
 // NoLagCompensation, as [Config.LagCompensation], makes Tick.SeenBy give the previous tick.
 const NoLagCompensation time.Duration = -1
 
+// NoReconnect, as [Config.ReconnectGrace], makes a player leave as soon as its connection is lost.
+const NoReconnect time.Duration = -1
+
 // NoSocket, as [Config.Addr], serves only the clients of [Server.Pipe] and [Config.Conns].
 const NoSocket = "none"
 
@@ -20,7 +30,7 @@ const NoSocket = "none"
 type Config struct {
 	// Addr is where to listen, or NoSocket. The default is ":24785", on IPv4 and IPv6.
 	Addr string
-	// Conns are further sources of packets for the same match, such as a
+	// Conns are further sources of packets for the same rooms, such as a
 	// web.Listener. Their WriteTo must not block. If it fails with
 	// io.ErrClosedPipe, the player at that address has left. Once Listen has
 	// succeeded, the server closes them when it stops.
@@ -30,13 +40,46 @@ type Config struct {
 	// Key identifies the server to clients that pin its public half. Make it with
 	// ecdh.X25519().GenerateKey. The default is a new one for each run.
 	Key *ecdh.PrivateKey
-
-	// MaxPlayers can be up to 4,096. The default is 256.
-	MaxPlayers int
 	// Timeout is the silence after which a client is dropped, from 200 ms to a
 	// day. The default is 10 s.
 	Timeout time.Duration
+	// Query, if set, is given the socket's packets that begin with 0xFF, such as a
+	// server browser's, and returns the answer or nil. It must be quick, must not
+	// keep the packet, and must not call the server.
+	Query func(from netip.AddrPort, packet []byte) []byte
+	// Logger is told of joins, refusals, leaves and rooms. The default logs nothing.
+	Logger *slog.Logger
 
+	// Password, if set, must be given by every client. It can be up to 256 bytes.
+	Password string
+	// TokenKey, if set, makes every client bring a token of package token, signed
+	// with this key for the server named ID. The token decides its account and room.
+	TokenKey ed25519.PublicKey
+	ID       string
+	// Admit, if set, decides each join that has passed those checks. It runs off
+	// the tick, for up to 256 joins at once, and may call the server. The text of a
+	// [Refusal] is told to the client; any other error is only logged.
+	//
+	// It is called again, and its first answer dropped, if the account turns out to
+	// have had handlers still running. So what it loads is never older than what they saved.
+	Admit func(ctx context.Context, request Request) (Admission, error)
+	// AdmitTimeout is how long a join may take to decide, up to 15 s. The default is 5 s.
+	AdmitTimeout time.Duration
+	// JoinsPerMinute is how many joins one IPv4 address or IPv6 /64 may try, all
+	// at once if it likes. The default is 512. Loopback has no limit unless LimitLoopback is set.
+	JoinsPerMinute int
+	LimitLoopback  bool
+
+	// MaxRooms counts the default room too, and can be up to 16,384. The default is 1,024.
+	MaxRooms int
+	// NewRoom, if set, opens a room when an admitted join names one that is not
+	// open. It runs as Admit does, and its errors mean the same.
+	NewRoom func(ctx context.Context, name string) (RoomConfig, error)
+
+	// The rest is for the default room.
+
+	// MaxPlayers can be up to 4,096. The default is 256.
+	MaxPlayers int
 	// RewindWindow is how tardy an input can be and still happen at its own
 	// tick. It can be up to 1 s, or NoRewind. The default is 175 ms.
 	RewindWindow time.Duration
@@ -49,13 +92,59 @@ type Config struct {
 	// ForcedOffset, if set, fixes every client's margin: how much more than its
 	// ping it runs ahead by. It can be from -1 s to 1 s.
 	ForcedOffset *time.Duration
-
+	// ReconnectGrace is how long a player with an account stays in the game, pressing
+	// nothing, after its connection is lost. It can be up to an hour, or NoReconnect. The default is 30 s.
+	ReconnectGrace time.Duration
 	// Rates bounds what clients can ask for.
 	Rates Rates
 	// Handlers are given the game's server events, and the clients' messages.
 	Handlers []Handler
-	// Seed is behind Tick.Rand. The default is a new one for each run.
+	// Seed is behind Tick.Rand. The default is a new one for each room.
 	Seed uint64
-	// Logger is told of joins, refusals and leaves. The default logs nothing.
-	Logger *slog.Logger
+}
+
+// RoomConfig sets up a room. The zero value works. The fields that [Config] has too mean the same.
+type RoomConfig struct {
+	// Game is the server's unless it is set.
+	Game Game
+	// CloseWhenEmpty closes the room once it has had no player for this long. By
+	// default that is 30 s for a room of [Config.NewRoom], and otherwise, or if it is negative, never.
+	CloseWhenEmpty time.Duration
+
+	MaxPlayers      int
+	RewindWindow    time.Duration
+	RewindBudget    float64
+	LagCompensation time.Duration
+	ForcedOffset    *time.Duration
+	ReconnectGrace  time.Duration
+	Rates           Rates
+	Handlers        []Handler
+	Seed            uint64
+}
+
+// Room returns the default room's config, for other rooms to start from.
+func (c Config) Room() RoomConfig {
+	return RoomConfig{
+		MaxPlayers: c.MaxPlayers, RewindWindow: c.RewindWindow, RewindBudget: c.RewindBudget, LagCompensation: c.LagCompensation,
+		ForcedOffset: c.ForcedOffset, ReconnectGrace: c.ReconnectGrace, Rates: c.Rates, Handlers: c.Handlers, Seed: c.Seed,
+	}
+}
+
+func (c *RoomConfig) core(serverName string) servercore.Config {
+	return servercore.Config{
+		Name: serverName, MaxPlayers: c.MaxPlayers, RewindWindow: c.RewindWindow, RewindBudget: c.RewindBudget, LagCompensation: c.LagCompensation,
+		ForcedOffset: c.ForcedOffset, ReconnectGrace: c.ReconnectGrace, Rates: servercore.Rates(c.Rates), Handlers: servercore.OpenHandlers(c.Handlers), Seed: c.Seed,
+	}
+}
+
+// Game is a game of any types, such as the server's own on another level.
+type Game struct {
+	bound *bind.Game
+	err   error
+}
+
+// GameOf returns game as a [RoomConfig] takes it. What is wrong with it is the error of opening the room.
+func GameOf[W, I any](game tickahead.Game[W, I]) Game {
+	bound, err := bind.New(game)
+	return Game{bound, err}
 }

@@ -14,9 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/conn"
-	"github.com/tickahead/tickahead/internal/gate"
 	"github.com/tickahead/tickahead/internal/protocol"
 )
 
@@ -30,7 +28,7 @@ const (
 	readPause = 10 * time.Millisecond
 )
 
-// conns serves [Config.Conns]. deliver and send are called under the server's lock.
+// conns serves [Config.Conns]. remember and send are called under the wires' lock.
 type conns struct {
 	list    []net.PacketConn
 	arrived chan arrival
@@ -51,6 +49,7 @@ type arrival struct {
 	path    conn.Path
 	payload []byte
 	gone    bool
+	room    *match // that the path was in, or nil
 }
 
 func newConns(list []net.PacketConn) (*conns, error) {
@@ -116,17 +115,6 @@ func networkOf(path conn.Path) string {
 	return network
 }
 
-func (c *conns) deliver(now clock.Instant, to *gate.Gate) {
-	for range len(c.arrived) {
-		if a := <-c.arrived; a.gone {
-			to.HangUp(now, a.path)
-		} else {
-			c.remember(a.path.Via, a.sender)
-			to.Receive(now, a.path, a.payload)
-		}
-	}
-}
-
 func (c *conns) remember(via string, s sender) {
 	if len(c.recent) == bookSize {
 		c.recent, c.older = map[string]sender{}, c.recent
@@ -134,7 +122,7 @@ func (c *conns) remember(via string, s sender) {
 	c.recent[via] = s
 }
 
-func (c *conns) send(p conn.Packet) (failed int) {
+func (c *conns) send(p conn.Packet, room *match) (failed int) {
 	to, known := c.recent[p.To.Via]
 	if !known {
 		if to, known = c.older[p.To.Via]; !known {
@@ -145,7 +133,7 @@ func (c *conns) send(p conn.Packet) (failed int) {
 	switch _, err := to.conn.WriteTo(p.Payload, to.addr); {
 	case errors.Is(err, io.ErrClosedPipe):
 		select {
-		case c.arrived <- arrival{path: p.To, gone: true}: // behind its last packets
+		case c.arrived <- arrival{path: p.To, gone: true, room: room}: // behind its last packets
 		default: // the next send tries again
 		}
 	case err != nil:

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 
@@ -11,43 +10,28 @@ import (
 	"github.com/tickahead/tickahead/stats"
 )
 
-// Report describes the server, its clients, and the last 1,024 that have left.
-func (s *Server) Report() stats.Report {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.gate.Report(s.now())
-}
-
-// Bits says where the bits of those players' snapshots go, or with none of
-// everyone's, the largest part first.
-func (s *Server) Bits(players ...tickahead.PlayerID) []stats.Bits {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.room.Bits(players)
-}
-
 // Send sends a message to the players, or with none to everyone. It gives a
 // server command to the next tick, once for each player, or with none for nobody.
 //
 // A player who has gone, or whose queue is full, is an error that does not stop
 // the sending to the others. The second matches [tickahead.ErrQueueFull].
-func (s *Server) Send(parcel tickahead.Parcel, to ...tickahead.PlayerID) error {
-	return s.send(parcel, to)
+func (m *match) Send(parcel tickahead.Parcel, to ...tickahead.PlayerID) error {
+	return m.send(parcel, to)
 }
 
-func (s *Server) send(parcel step.Wrapped, to []tickahead.PlayerID) error {
-	opened, err := s.game.Open(parcel, step.ServerCommand)
+func (m *match) send(parcel step.Wrapped, to []tickahead.PlayerID) error {
+	opened, err := m.game.Open(parcel, step.ServerCommand)
 	if err != nil {
 		return failure(err)
 	}
-	return s.act(func() error { return s.room.Send(s.now(), opened, to) })
+	return m.act(func() error { return m.hall.Room.Send(m.now(), opened, to) })
 }
 
 // Commands returns the game's server commands by name, each with a pointer to a
 // new zero value. It and SendCommand are for tools that do not know the game.
-func (s *Server) Commands() map[string]any {
+func (m *match) Commands() map[string]any {
 	commands := map[string]any{}
-	for _, kind := range s.game.Kinds {
+	for _, kind := range m.game.Kinds {
 		if kind.Role == step.ServerCommand {
 			commands[kind.Name] = reflect.New(kind.Type).Interface()
 		}
@@ -56,40 +40,38 @@ func (s *Server) Commands() map[string]any {
 }
 
 // SendCommand is Send for the server command of that name, with a pointer to its value.
-func (s *Server) SendCommand(name string, value any, to ...tickahead.PlayerID) error {
-	for _, kind := range s.game.Kinds {
+func (m *match) SendCommand(name string, value any, to ...tickahead.PlayerID) error {
+	for _, kind := range m.game.Kinds {
 		if kind.Role != step.ServerCommand || kind.Name != name {
 			continue
 		}
 		if reflect.TypeOf(value) != reflect.PointerTo(kind.Type) || reflect.ValueOf(value).IsNil() {
 			return failure(fmt.Errorf("the command %q takes a pointer to a %v, not %#v", name, kind.Type, value))
 		}
-		return s.send(step.NewParcel(kind.Kind, value), to)
+		return m.send(step.NewParcel(kind.Kind, value), to)
 	}
 	return failure(fmt.Errorf("the game has no server command named %q", name))
 }
 
 // Transfers lists the reliable messages that are on their way to or from a player.
-func (s *Server) Transfers(player tickahead.PlayerID) []stats.Transfer {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.room.Transfers(ident.Player(player))
+func (m *match) Transfers(player tickahead.PlayerID) []stats.Transfer {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	return m.hall.Room.Transfers(ident.Player(player))
+}
+
+// Kick ends a player's connection, and tells it the reason, of up to 128 bytes. It can join again.
+func (m *match) Kick(player tickahead.PlayerID, reason string) error {
+	return m.act(func() error { return m.hall.Kick(m.now(), ident.Player(player), reason) })
 }
 
 // act calls change under the lock, and sends the packets that it makes.
-func (s *Server) act(change func() error) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closed {
-		return failure(errors.New("it has been closed"))
+func (m *match) act(change func() error) error {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	if m.ended {
+		return failure(errClosed)
 	}
-	defer s.flush()
+	defer m.flush()
 	return failure(change())
-}
-
-func failure(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("server: %w", err)
 }

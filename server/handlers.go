@@ -11,12 +11,12 @@ import (
 //
 // Handlers run off the tick: those of events one at a time and in order, and
 // those of messages likewise, beside them. They may block, and may call the
-// server, except for Close.
+// server, except for its Close. A panic in one ends its room.
 type Handler struct{ handler }
 
 type handler = servercore.Handler
 
-// Sender is the Send method of a [Server], or of a simulation of one.
+// Sender is the Send method of a [Room], or of a simulation of one.
 type Sender interface {
 	Send(parcel tickahead.Parcel, to ...tickahead.PlayerID) error
 }
@@ -42,30 +42,19 @@ func OnMessage[M any](message tickahead.Message[M], handle func(s Sender, from t
 	})}
 }
 
-// runHandlers makes the calls that next gives, until the server has closed and there are no more.
-func (s *Server) runHandlers(next func() func(servercore.Sender)) {
+// runHandlers makes the calls that next gives, until the room has ended and there are no more.
+func (m *match) runHandlers(next func() func(servercore.Sender)) {
 	for {
-		s.mu.Lock()
+		m.lock.Lock()
 		call := next()
-		for ; call == nil && !s.drained; call = next() {
-			s.work.Wait()
+		for ; call == nil && !m.ended; call = next() {
+			m.work.Wait()
 		}
-		s.work.Broadcast() // the tick may be waiting for room
-		s.mu.Unlock()
+		m.work.Broadcast() // the tick may be waiting for room
+		m.lock.Unlock()
 		if call == nil {
 			return
 		}
-		call(s)
-	}
-}
-
-// wakeHandlers is called under the lock. It waits while too many events do.
-func (s *Server) wakeHandlers() {
-	events, messages, backlog := s.room.Waiting()
-	if events || messages {
-		s.work.Broadcast()
-	}
-	for ; backlog; _, _, backlog = s.room.Waiting() {
-		s.work.Wait()
+		m.guard(func() { call(m) })
 	}
 }

@@ -9,10 +9,13 @@ import (
 	"github.com/tickahead/tickahead/stats"
 )
 
-func (s *Server) log(events []gate.Event) {
+func logEvents(base *slog.Logger, events []gate.Event) {
 	for _, e := range events {
 		c := &e.Client
-		logger := s.logger.With("name", c.Name)
+		logger := base.With("name", c.Name)
+		if c.Account != "" {
+			logger = logger.With("account", c.Account)
+		}
 		if address := e.Path.Address(); address.IsValid() {
 			logger = logger.With("address", address)
 		}

@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/netip"
 	"sync"
-	"time"
 
 	"github.com/tickahead/tickahead/internal/udp"
 )
@@ -18,7 +17,7 @@ const pipePackets = 1024
 // pipe carries one local client's packets. It has an address with port 0, which
 // no packet from a network may have.
 type pipe struct {
-	server  *Server
+	wires   *wires
 	address netip.AddrPort
 	down    chan []byte
 	closed  chan struct{}
@@ -29,23 +28,17 @@ type pipe struct {
 // client.Attach. Each Read and Write is one packet. It uses no socket, and
 // closes with the server.
 func (s *Server) Pipe() io.ReadWriteCloser {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.pipeCount++
-	address := netip.AddrFrom4([4]byte(binary.BigEndian.AppendUint32(nil, s.pipeCount)))
-	p := &pipe{server: s, address: netip.AddrPortFrom(address, 0), down: make(chan []byte, pipePackets), closed: make(chan struct{})}
+	w := s.wires
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.pipeCount++
+	address := netip.AddrFrom4([4]byte(binary.BigEndian.AppendUint32(nil, w.pipeCount)))
+	p := &pipe{wires: w, address: netip.AddrPortFrom(address, 0), down: make(chan []byte, pipePackets), closed: make(chan struct{})}
 	p.close = sync.OnceFunc(func() { close(p.closed) })
-	if s.pipes[p.address] = p; s.closed {
+	if w.pipes[p.address] = p; w.closed {
 		p.close()
 	}
 	return p
-}
-
-// closePipes is called under the lock, once the server has sent its last packet.
-func (s *Server) closePipes() {
-	for _, p := range s.pipes {
-		p.close()
-	}
 }
 
 // Read gives all that was sent before the pipe closed.
@@ -70,8 +63,8 @@ func (p *pipe) Write(packet []byte) (int, error) {
 	default:
 	}
 	select {
-	case p.server.piped <- udp.Datagram{Payload: bytes.Clone(packet), Remote: p.address}:
-		p.server.socket.Wake()
+	case p.wires.piped <- udp.Datagram{Payload: bytes.Clone(packet), Remote: p.address}:
+		p.wires.socket.Wake()
 	default:
 	}
 	return len(packet), nil
@@ -79,9 +72,9 @@ func (p *pipe) Write(packet []byte) (int, error) {
 
 func (p *pipe) Close() error {
 	p.close()
-	p.server.mu.Lock()
-	defer p.server.mu.Unlock()
-	delete(p.server.pipes, p.address)
+	p.wires.mu.Lock()
+	defer p.wires.mu.Unlock()
+	delete(p.wires.pipes, p.address)
 	return nil
 }
 
@@ -94,42 +87,4 @@ func (p *pipe) deliver(packet []byte) {
 	case p.down <- bytes.Clone(packet):
 	default:
 	}
-}
-
-// socket is a udp.Socket, or the lack of one.
-type socket interface {
-	Read(deadline time.Time) ([]udp.Datagram, error)
-	Write(batch []udp.Datagram) (failed int)
-	Wake()
-	Addr() netip.AddrPort
-	Close() error
-}
-
-// noSocket only waits.
-type noSocket chan struct{}
-
-func (s noSocket) Read(deadline time.Time) ([]udp.Datagram, error) {
-	select {
-	case <-s:
-	case <-time.After(time.Until(deadline)):
-	}
-	return nil, nil
-}
-
-func (s noSocket) Wake() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
-func (noSocket) Write(batch []udp.Datagram) int { return len(batch) }
-func (noSocket) Addr() netip.AddrPort           { return netip.AddrPort{} }
-func (noSocket) Close() error                   { return nil }
-
-func openSocket(addr string) (socket, error) {
-	if addr == NoSocket {
-		return make(noSocket, 1), nil
-	}
-	return udp.Listen(addr)
 }

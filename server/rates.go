@@ -18,8 +18,6 @@ type Rates struct {
 }
 
 // SetRates changes [Config.Rates], for the clients that are connected too.
-func (s *Server) SetRates(rates Rates) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return failure(s.room.SetRates(servercore.Rates(rates)))
+func (m *match) SetRates(rates Rates) error {
+	return m.set(func() error { return m.hall.Room.SetRates(servercore.Rates(rates)) })
 }

@@ -17,25 +17,31 @@ type Settings struct {
 }
 
 // Settings returns them as they are now.
-func (s *Server) Settings() Settings {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	config := s.room.Config()
+func (m *match) Settings() Settings {
+	config := m.settings.Load()
 	return Settings{cmp.Or(config.RewindWindow, NoRewind), servercore.CopyOffset(config.ForcedOffset), Rates(config.Rates)}
 }
 
 // SetRewindWindow changes [Config.RewindWindow].
-func (s *Server) SetRewindWindow(window time.Duration) error {
-	return s.act(func() error { return s.room.SetRewindWindow(window) })
+func (m *match) SetRewindWindow(window time.Duration) error {
+	return m.set(func() error { return m.hall.Room.SetRewindWindow(window) })
 }
 
 // SetForcedOffset changes [Config.ForcedOffset], for the clients that are connected too.
-func (s *Server) SetForcedOffset(offset *time.Duration) error {
-	return s.act(func() error { return s.room.SetForcedOffset(offset) })
+func (m *match) SetForcedOffset(offset *time.Duration) error {
+	return m.set(func() error { return m.hall.Room.SetForcedOffset(offset) })
 }
 
 // ForceOffset fixes one player's margin, as [Config.ForcedOffset] does for all,
 // or with nil leaves it to the client again.
-func (s *Server) ForceOffset(player tickahead.PlayerID, offset *time.Duration) error {
-	return s.act(func() error { return s.room.ForceOffset(ident.Player(player), offset) })
+func (m *match) ForceOffset(player tickahead.PlayerID, offset *time.Duration) error {
+	return m.set(func() error { return m.hall.Room.ForceOffset(ident.Player(player), offset) })
+}
+
+// set is act for a change of the settings, which can then be read without the lock.
+func (m *match) set(change func() error) error {
+	return m.act(func() error {
+		defer func() { m.settings.Store(new(m.hall.Room.Config())) }()
+		return change()
+	})
 }

@@ -63,7 +63,9 @@ type ServerMeasures struct {
 	Ticks   Count `json:"ticks"`
 	Rewinds Count `json:"rewinds"`
 	// RewindDepth is the steps that a tick repeats: none if it does not rewind.
-	RewindDepth    Level            `json:"rewind_depth"`
+	RewindDepth Level `json:"rewind_depth"`
+	// TickLateMs is how long after its time a tick begins.
+	TickLateMs     Level            `json:"tick_late_ms"`
 	DroppedPackets map[string]Count `json:"dropped_packets"`
 	// Phases is nil in a simulation, whose report must not depend on the machine.
 	Phases *Phases `json:"phases,omitempty"`

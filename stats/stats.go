@@ -32,6 +32,8 @@ const (
 // the other, three times a second, what only it knows.
 type Client struct {
 	Name string `json:"name"`
+	// Account is set by the server's admission, and only the server knows it.
+	Account string `json:"account,omitempty"`
 	// Player is the tickahead.PlayerID, or zero if the join did not succeed.
 	Player uint32 `json:"player"`
 	End    End    `json:"end"`
@@ -73,6 +75,8 @@ type Client struct {
 	Snapshots int `json:"snapshots"`
 	// HeldSnapshots counts those that the byte rate held back. They are not losses.
 	HeldSnapshots int `json:"held_snapshots"`
+	// SkippedTicks is how many the room has given up since the join, because its step or its machine is too slow.
+	SkippedTicks int `json:"skipped_ticks"`
 	// Entities is how many the client knows.
 	Entities int `json:"entities"`
 
@@ -109,7 +113,9 @@ type Server struct {
 	TickMs     float64 `json:"tick_ms"`
 	Players    int     `json:"players"`
 	MaxPlayers int     `json:"max_players"`
-	Joins      int64   `json:"joins"`
+	// Joins counts new players, and Reconnects the connections that took one back.
+	Joins      int64 `json:"joins"`
+	Reconnects int64 `json:"reconnects"`
 
 	Ticks int64 `json:"ticks"`
 	// Rewinds counts the ticks that began by going back, and RewoundTicks the

@@ -25,15 +25,16 @@ import (
 
 // Config sets up a session. Its fields are those of the same names in client.Config.
 type Config struct {
-	Name, Room   string
-	ServerKey    *ecdh.PublicKey
-	Timeout      time.Duration
-	FixedOffset  *time.Duration
-	InputDelay   time.Duration
-	SnapshotRate float64
-	ByteRate     float64
-	CommandRate  float64
-	Join         []tickahead.Parcel
+	Name, Room      string
+	Password, Token string
+	ServerKey       *ecdh.PublicKey
+	Timeout         time.Duration
+	FixedOffset     *time.Duration
+	InputDelay      time.Duration
+	SnapshotRate    float64
+	ByteRate        float64
+	CommandRate     float64
+	Join            []tickahead.Parcel
 }
 
 // Check refuses a config with a field out of range.
@@ -46,7 +47,7 @@ func (c *Config) Check() error {
 	}
 	return cmp.Or(protocol.CheckName("Name", c.Name), protocol.CheckName("Room", c.Room),
 		protocol.CheckTimeout("Timeout", c.Timeout), protocol.CheckOffset("FixedOffset", c.FixedOffset),
-		c.checkRates())
+		protocol.CheckPassword(c.Password), protocol.CheckToken(c.Token), c.checkRates())
 }
 
 // helloGap is how long a hello waits for its answer before it is repeated.
@@ -91,7 +92,7 @@ func NewSession(now clock.Instant, game *bind.Game, config Config, path conn.Pat
 	}
 	join := protocol.Join{
 		Room: config.Room, Name: config.Name, Game: game.Name, Version: game.Version, Fields: game.Schema.Digest(),
-		Rates: config.rates(), Commands: commands,
+		Password: config.Password, Token: config.Token, Rates: config.rates(), Commands: commands,
 	}
 	dialer, err := secure.NewDialer(config.ServerKey, random)
 	return &Session{game: game, join: join, config: config, path: path, dialer: dialer, began: now, nextSend: now}, err

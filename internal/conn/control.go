@@ -90,6 +90,11 @@ func (c *Conn) Follow(now clock.Instant, to Path, size int, random io.Reader) {
 	c.sendControl(now, to, append(append(c.body[:0], frameChallenge), c.proof.token[:]...), pace.Protocol)
 }
 
+// Nudge lets the peer know that this end is alive.
+func (c *Conn) Nudge(now clock.Instant) {
+	c.sendControl(now, c.path, append(c.body[:0], frameProbe), pace.Protocol)
+}
+
 // Ending returns the peer's reason for ending the connection, or nil.
 func (c *Conn) Ending() *protocol.Ending { return c.ending }
 

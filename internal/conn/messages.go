@@ -17,7 +17,7 @@ import (
 // The limits of the protocol's own channel. Going up, the largest message is a
 // join with its commands; going down, a model or the fields of a large game.
 var (
-	limitsUp   = channel.Limits{Message: 32 << 10, Held: 64 << 10, Queued: 256 << 10}
+	limitsUp   = channel.Limits{Message: 40 << 10, Held: 80 << 10, Queued: 256 << 10}
 	limitsDown = channel.Limits{Message: protocol.MaxMessageDown, Held: 1 << 20, Queued: 8 << 20}
 )
 

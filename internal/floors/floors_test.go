@@ -19,6 +19,7 @@ var floors = [][]string{
 	{"internal/timeline", "internal/conn", "internal/record"},
 	{"internal/servercore", "internal/clientcore"},
 	{"internal/gate"},
+	{"token"},
 	{"server", "client", "internal/gotool", "internal/launch"},
 	{"netsim", "admin", "replay", "agones", "web", "a2s", "internal/site"},
 	{"cli", "internal/testkit", "internal/chromium"},

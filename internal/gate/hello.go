@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"net/netip"
-	"slices"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/clock"
@@ -31,31 +30,31 @@ type helloKey struct {
 
 // receiveHello keeps nothing, and answers with fewer bytes than it got, until
 // the hello echoes a cookie.
-func (g *Gate) receiveHello(now clock.Instant, from conn.Path, hello *secure.Hello) protocol.Drop {
+func (d *Door) receiveHello(now clock.Instant, from conn.Path, hello *secure.Hello) protocol.Drop {
 	if hello.Version != secure.Version {
-		g.out.Add(from, hello.AppendVersion(g.out.Buffer()))
+		d.out.Add(from, hello.AppendVersion(d.out.Buffer()))
 		return protocol.WrongProtocol
 	}
-	if !g.cookies.Valid(now, from.Remote, hello) {
-		g.out.Add(from, g.cookies.Append(g.out.Buffer(), now, from.Remote, hello))
+	if !d.cookies.Valid(now, from.Remote, hello) {
+		d.out.Add(from, d.cookies.Append(d.out.Buffer(), now, from.Remote, hello))
 		if hello.Cookie != [len(hello.Cookie)]byte{} {
 			return protocol.BadCookie
 		}
 		return protocol.Taken
 	}
-	p := g.byHello[helloKey{from.Remote, from.Via, hello.Ephemeral}]
+	p := d.byHello[helloKey{from.Remote, from.Via, hello.Ephemeral}]
 	if p == nil {
-		share := &g.shares[bucket(from.Remote.Addr())]
-		paid, own := max(g.handshake, now), max(*share, now)
+		share := &d.shares[bucket(from.Remote.Addr())]
+		paid, own := max(d.handshake, now), max(*share, now)
 		if paid.Sub(now) >= handshakeBurst*handshakeGap || own.Sub(now) >= shareBurst*shareGap {
 			return protocol.Busy
 		}
-		g.handshake, *share = paid.Add(handshakeGap), own.Add(shareGap)
-		if p = g.accept(now, from, hello); p == nil {
+		d.handshake, *share = paid.Add(handshakeGap), own.Add(shareGap)
+		if p = d.accept(now, from, hello); p == nil {
 			return protocol.Malformed
 		}
 	}
-	g.out.Add(from, append(g.out.Buffer(), p.answer...))
+	d.out.Add(from, append(d.out.Buffer(), p.answer...))
 	return protocol.Taken
 }
 
@@ -66,22 +65,21 @@ func bucket(addr netip.Addr) uint8 {
 }
 
 // accept returns nil if the hello's key is not a usable one.
-func (g *Gate) accept(now clock.Instant, from conn.Path, hello *secure.Hello) *peer {
+func (d *Door) accept(now clock.Instant, from conn.Path, hello *secure.Hello) *peer {
 	p := &peer{hello: helloKey{from.Remote, from.Via, hello.Ephemeral}, since: now}
-	for p.id == 0 || g.byID[p.id] != nil {
-		if binary.Read(g.config.Random, binary.BigEndian, &p.id) != nil {
+	for p.id == 0 || d.byID[p.id] != nil {
+		if binary.Read(d.config.Random, binary.BigEndian, &p.id) != nil {
 			return nil
 		}
 	}
-	session, answer, err := secure.Accept(hello, g.config.Key, p.id, g.config.Random)
+	session, answer, err := secure.Accept(hello, d.config.Key, p.id, d.config.Random)
 	if err != nil {
 		return nil
 	}
-	if g.unseated == maxUnseated {
-		g.forget(g.peers[slices.IndexFunc(g.peers, func(p *peer) bool { return p.member == nil })])
+	if len(d.unseated) == maxUnseated {
+		d.Forget(now, Gone{peer: d.unseated[0]})
 	}
-	p.conn, p.answer = conn.New(now, session, from, &g.out, false), answer
-	g.peers, g.byID[p.id], g.byHello[p.hello] = append(g.peers, p), p, p
-	g.unseated++
+	p.conn, p.answer = conn.New(now, session, from, &d.out, false), answer
+	d.unseated, d.byID[p.id], d.byHello[p.hello] = append(d.unseated, p), p, p
 	return p
 }

@@ -63,7 +63,7 @@ func (r *mailRig) write(p *player) error {
 
 func (r *mailRig) handle(most int) (count int) {
 	for ; count < most; count++ {
-		call := r.gate.Room(gate.DefaultRoom).NextMessage()
+		call := r.gate.Room().NextMessage()
 		if call == nil {
 			break
 		}

@@ -96,7 +96,7 @@ func (t *Traffic) Roll(totals Totals) {
 
 // Read returns the traffic, whose totals are now as given.
 func (t *Traffic) Read(q *Quarters, totals Totals) (s stats.Traffic) {
-	for i, count := range [trafficKinds]*stats.Count{&s.LateInputs, &s.BaseResets, &s.Snapshots, &s.HeldSnapshots, &s.UpBytes, &s.DownBytes, &s.UpPackets, &s.DownPackets} {
+	for i, count := range trafficCounts(&s) {
 		*count = t[i].Read(q, totals[i])
 	}
 	return s

@@ -10,7 +10,7 @@ const (
 	Oversized              // over MaxPacket
 	WrongProtocol          // a hello from another version of the protocol
 	BadCookie              // a hello whose cookie is old, or was for another address
-	Busy                   // more handshakes than the server does in a second
+	Busy                   // more handshakes than the server does in a second, or packets than wait for a stuck room
 	UnknownConnection      // for a connection that has ended, or never was
 	Forged                 // the cipher's tag is wrong
 	Replayed               // seen before, or too old to tell

@@ -32,11 +32,12 @@ const (
 
 // Join is a client's first message.
 type Join struct {
-	Room, Name    string
-	Game, Version string
-	Fields        [32]byte // the digest of its schema
-	Rates         Rates
-	Commands      []Command
+	Room, Name      string
+	Game, Version   string
+	Password, Token string
+	Fields          [32]byte // the digest of its schema
+	Rates           Rates
+	Commands        []Command
 }
 
 // Rates is what a client asks for.
@@ -75,6 +76,8 @@ type Welcome struct {
 	ServerName string
 	TickLength time.Duration
 	Seed       uint64
+	// Resumed says that the player was in the game already.
+	Resumed bool
 }
 
 // Refusal turns a join down. If the schemas differ, Fields describes the server's.
@@ -96,7 +99,7 @@ type Model []byte
 
 func (m Join) write(w *wire.Writer) {
 	w.Bits(kindJoin, 8)
-	for _, text := range [...]string{m.Room, m.Name, m.Game, m.Version, string(m.Fields[:])} {
+	for _, text := range [...]string{m.Room, m.Name, m.Game, m.Version, m.Password, m.Token, string(m.Fields[:])} {
 		w.Text(text)
 	}
 	m.Rates.write(w)
@@ -126,6 +129,7 @@ func (m Welcome) write(w *wire.Writer) {
 	w.Text(m.ServerName)
 	w.Bits(uint64(m.TickLength), 32)
 	w.Bits(m.Seed, 64)
+	w.Bool(m.Resumed)
 }
 
 func (m Refusal) write(w *wire.Writer) {
@@ -161,6 +165,7 @@ func Decode(data []byte) (m Message) {
 	switch r.Bits(8) {
 	case kindJoin:
 		join := Join{Room: readName(&r), Name: readName(&r), Game: r.Text(maxTextBytes), Version: r.Text(maxTextBytes)}
+		join.Password, join.Token = r.Text(maxPasswordBytes), r.Text(maxTokenBytes)
 		copy(join.Fields[:], r.Text(len(join.Fields)))
 		r.Bits(8)
 		join.Rates = readRates(&r)
@@ -174,7 +179,7 @@ func Decode(data []byte) (m Message) {
 	case kindCommand:
 		m = readCommand(&r)
 	case kindWelcome:
-		m = Welcome{ident.Player(r.Bits(32)), readName(&r), time.Duration(r.Bits(32)), r.Bits(64)}
+		m = Welcome{ident.Player(r.Bits(32)), readName(&r), time.Duration(r.Bits(32)), r.Bits(64), r.Bool()}
 	case kindRefusal:
 		refusal := Refusal{Ending: ReadEnding(&r)}
 		lines := strings.Split(r.Text(math.MaxInt32), "\n")

@@ -44,7 +44,7 @@ const (
 	// KeepAlive is the longest that a client goes without sending, unless its command rate is lower.
 	KeepAlive = 100 * time.Millisecond
 
-	maxTextBytes = 512
+	maxTextBytes, maxPasswordBytes, maxTokenBytes = 512, 256, 4096
 )
 
 // CheckName refuses a name that would not arrive as it is. field is for the error.
@@ -54,6 +54,22 @@ func CheckName(field, name string) error {
 	}
 	if printable(name) != name {
 		return fmt.Errorf("%s is %q; it must be UTF-8 with no control characters", field, name)
+	}
+	return nil
+}
+
+// CheckPassword refuses one that is too long. Like CheckToken, it does not quote it.
+func CheckPassword(password string) error {
+	if len(password) > maxPasswordBytes {
+		return fmt.Errorf("the password is %d bytes long; it can be at most %d", len(password), maxPasswordBytes)
+	}
+	return nil
+}
+
+// CheckToken refuses one that is too long, or has a line break, which base64 would skip.
+func CheckToken(token string) error {
+	if len(token) > maxTokenBytes || strings.ContainsAny(token, "\r\n") {
+		return fmt.Errorf("the token is %d bytes long; it must be one line of at most %d", len(token), maxTokenBytes)
 	}
 	return nil
 }

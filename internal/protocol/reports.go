@@ -38,6 +38,7 @@ type ServerReport struct {
 	LateInputs, BaseResets, Held int
 	// ByteLimit is the bytes a second that the server holds itself to.
 	ByteLimit, Backlog int
+	SkippedTicks       int
 	LossUp             float64
 	LossLately         measure.Brief
 }
@@ -108,6 +109,7 @@ func (s *ServerReport) Write(w *wire.Writer) {
 	}
 	w.Uint(uint64(s.ByteLimit), 15)
 	w.Uint(uint64(s.Backlog), 4)
+	w.Uint(uint64(min(s.SkippedTicks, math.MaxInt32)), 0)
 	writeShare(w, s.LossUp)
 	lossForm.write(w, s.LossLately)
 }
@@ -115,12 +117,13 @@ func (s *ServerReport) Write(w *wire.Writer) {
 // ReadServerReport reads what Write wrote. Check r for failure afterwards.
 func ReadServerReport(r *wire.Reader) ServerReport {
 	count := func(order uint) int { return int(r.Uint(order, math.MaxInt32)) }
-	return ServerReport{count(0), count(0), count(0), count(15), count(4), readShare(r), lossForm.read(r)}
+	return ServerReport{count(0), count(0), count(0), count(15), count(4), count(0), readShare(r), lossForm.read(r)}
 }
 
 // Fill copies the report into c.
 func (s *ServerReport) Fill(c *stats.Client) {
 	c.LateInputs, c.BaseResets, c.LossUp = s.LateInputs, s.BaseResets, s.LossUp
+	c.SkippedTicks = s.SkippedTicks
 	c.HeldSnapshots, c.DownByteLimit, c.BacklogBytes = s.Held, float64(s.ByteLimit), s.Backlog
 }
 

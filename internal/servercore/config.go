@@ -17,6 +17,7 @@ type Config struct {
 	RewindBudget    float64
 	ForcedOffset    *time.Duration
 	LagCompensation time.Duration // negative turns it off
+	ReconnectGrace  time.Duration // negative turns it off
 	Rates           Rates
 	Seed            uint64
 	Handlers        []Handler
@@ -33,6 +34,8 @@ const (
 	defaultLagCompensation = 600 * time.Millisecond
 	defaultRewindBudget    = 2
 	maxRewindBudget        = 1000
+
+	defaultReconnectGrace, maxReconnectGrace = 30 * time.Second, time.Hour
 )
 
 // complete checks the config and fills in its defaults.
@@ -44,12 +47,15 @@ func (c *Config) complete() error {
 		return fmt.Errorf("RewindWindow is %v; it can be at most %v", c.RewindWindow, protocol.MaxRewindWindow)
 	case c.LagCompensation > protocol.MaxLagCompensation:
 		return fmt.Errorf("LagCompensation is %v; it can be at most %v", c.LagCompensation, protocol.MaxLagCompensation)
+	case c.ReconnectGrace > maxReconnectGrace:
+		return fmt.Errorf("ReconnectGrace is %v; it can be at most %v", c.ReconnectGrace, maxReconnectGrace)
 	case !(c.RewindBudget >= 0 && c.RewindBudget <= maxRewindBudget):
 		return fmt.Errorf("RewindBudget is %v; it must be above 0 and at most %d", c.RewindBudget, maxRewindBudget)
 	}
 	c.MaxPlayers = cmp.Or(c.MaxPlayers, DefaultMaxPlayers)
 	c.RewindWindow = max(0, cmp.Or(c.RewindWindow, defaultRewindWindow))
 	c.LagCompensation = max(0, cmp.Or(c.LagCompensation, defaultLagCompensation))
+	c.ReconnectGrace = max(0, cmp.Or(c.ReconnectGrace, defaultReconnectGrace))
 	c.RewindBudget = cmp.Or(c.RewindBudget, defaultRewindBudget)
 	c.ForcedOffset = CopyOffset(c.ForcedOffset)
 	return cmp.Or(c.Rates.check(), protocol.CheckName("Name", c.Name), protocol.CheckOffset("ForcedOffset", c.ForcedOffset))

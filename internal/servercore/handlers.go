@@ -47,9 +47,17 @@ func OpenHandlers[H interface{ handler() Handler }](public []H) (handlers []Hand
 type mailroom struct {
 	game     *bind.Game
 	handlers [][]Handler // by kind
-	events   queue.Of[step.Order]
+	events   queue.Of[letter]
+	// parting is the accounts whose last events have been handled.
+	parting []*account
 	// senders is the members that have messages waiting. They take turns.
 	senders queue.Of[*Member]
+}
+
+// letter is a server event, or follows the last events of an account.
+type letter struct {
+	step.Order
+	parting *account
 }
 
 func newMailroom(game *bind.Game, handlers []Handler) (*mailroom, error) {
@@ -70,7 +78,7 @@ func newMailroom(game *bind.Game, handlers []Handler) (*mailroom, error) {
 func (m *mailroom) addEvents(events *step.Events) {
 	for i := range events.List {
 		if e := &events.List[i]; len(m.handlers[e.Kind]) > 0 {
-			m.events.Push(step.Order{Kind: e.Kind, Row: slices.Clone(events.Row(e))})
+			m.events.Push(letter{Order: step.Order{Kind: e.Kind, Row: slices.Clone(events.Row(e))}})
 		}
 	}
 }
@@ -85,23 +93,28 @@ func (m *mailroom) call(kind int, s Sender, from ident.Player, value any) {
 // whether so many events wait that the next tick should too.
 func (r *Room) Waiting() (events, messages, backlog bool) {
 	m := r.mailroom
-	return m.events.Len() > 0, m.senders.Len() > 0, m.events.Len() >= maxWaitingEvents
+	return m.events.Len() > 0, m.senders.Len()+len(m.parting) > 0, m.events.Len() >= maxWaitingEvents
 }
 
 // NextEvent returns the call of the next server event's handlers, or nil. The
-// call does not touch the room, and may run on any goroutine.
+// call does not touch the room, and may run on any goroutine. It must return
+// before the next is asked for.
 func (r *Room) NextEvent() func(Sender) {
 	m := r.mailroom
-	if m.events.Len() == 0 {
-		return nil
+	for m.events.Len() > 0 {
+		e := m.events.Pop()
+		if e.parting == nil {
+			return func(s Sender) { m.call(e.Kind, s, 0, m.game.Kinds[e.Kind].NewValue(e.Row)) }
+		}
+		m.parting = append(m.parting, e.parting)
 	}
-	e := m.events.Pop()
-	return func(s Sender) { m.call(e.Kind, s, 0, m.game.Kinds[e.Kind].NewValue(e.Row)) }
+	return nil
 }
 
 // NextMessage is NextEvent for the clients' messages. Until a message is taken
 // it counts against its sender's limit, so a slow handler slows the senders.
 func (r *Room) NextMessage() func(Sender) {
+	r.release()
 	for m := r.mailroom; m.senders.Len() > 0; {
 		member := m.senders.Pop()
 		kind, data, ok := member.conn.TakeMail()

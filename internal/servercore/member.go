@@ -26,13 +26,17 @@ import (
 type Member struct {
 	room          *Room
 	conn          *conn.Conn
-	name          string
+	name, account string
 	seat          *timeline.Seat
 	encoder       *snapshot.Encoder
 	joined        ident.Tick
 	viewer        *interest.Viewer // nil in a game without Sight
 	neighbourhood uint32
 	scope         *state.Scope
+
+	// These are the seat's and the room's counts from before this connection.
+	ordersBefore, lateBefore int
+	skippedBefore            int64
 
 	forcedOffset *time.Duration
 	asked        protocol.Rates

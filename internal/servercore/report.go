@@ -17,7 +17,7 @@ import (
 type measures struct {
 	quarters       measure.Quarters
 	ticks, rewinds measure.Count
-	depth          measure.Level
+	depth, late    measure.Level
 	traffic        measure.Traffic
 	// ofLeavers is the traffic of all who have left.
 	ofLeavers measure.Totals
@@ -40,39 +40,43 @@ func (r *Room) roll(now clock.Instant) {
 	s.ticks.Roll(r.timeline.Stats().Ticks)
 	s.rewinds.Roll(r.timeline.Stats().Rewinds)
 	s.depth.Roll(true)
+	s.late.Roll(true)
 	for i := range r.phases.levels {
 		r.phases.levels[i].Roll(true)
 	}
 }
 
-// Report describes the room, its members and its recent leavers, in order of joining.
-func (r *Room) Report(now clock.Instant) stats.Report {
+// Summary describes the room, without its drops and ends.
+func (r *Room) Summary() *stats.Server {
 	s, own, all := new(r.timeline.Stats()), &r.measures, r.measures.ofLeavers
 	s.Name, s.Game, s.TickMs = r.config.Name, r.game.Name, clock.Milliseconds(r.game.TickLength)
-	s.Players, s.MaxPlayers, s.Joins = len(r.members), r.config.MaxPlayers, int64(r.lastPlayer)
+	s.Players, s.MaxPlayers, s.Joins, s.Reconnects = r.Players(), r.config.MaxPlayers, int64(r.lastPlayer), r.reconnects
 	s.SkippedTicks, s.BadMessages = r.skipped, r.badMessages.Load()
-
-	leavers := make([]*stats.Client, r.leavers.Len())
-	for i := range leavers {
-		leavers[i] = *r.leavers.At(i)
-	}
-	slices.SortFunc(leavers, func(a, b *stats.Client) int { return cmp.Compare(a.Player, b.Player) })
-	clients := make([]stats.Client, 0, len(leavers)+len(r.members))
 	for _, m := range r.members {
-		for ; len(leavers) > 0 && leavers[0].Player < uint32(m.seat.Player); leavers = leavers[1:] {
-			clients = append(clients, *leavers[0])
-		}
-		clients = append(clients, m.Stats(now))
 		all.Add(m.totals())
-	}
-	for _, leaver := range leavers {
-		clients = append(clients, *leaver)
 	}
 	s.Measures = stats.ServerMeasures{
 		Ticks: own.ticks.Read(&own.quarters, s.Ticks), Rewinds: own.rewinds.Read(&own.quarters, s.Rewinds),
-		RewindDepth: own.depth.Read(true), Phases: r.phases.report(), Traffic: own.traffic.Read(&own.quarters, all),
+		RewindDepth: own.depth.Read(true), TickLateMs: own.late.Read(true), Phases: r.phases.report(), Traffic: own.traffic.Read(&own.quarters, all),
 	}
-	return stats.Report{Clients: clients, Server: s}
+	return s
+}
+
+// Clients describes the members and the recent leavers, in order of joining.
+func (r *Room) Clients(now clock.Instant) []stats.Client {
+	all := make([]*stats.Client, 0, r.leavers.Len()+len(r.members))
+	for i := range r.leavers.Len() {
+		all = append(all, *r.leavers.At(i))
+	}
+	for _, m := range r.members {
+		all = append(all, new(m.Stats(now)))
+	}
+	slices.SortStableFunc(all, func(a, b *stats.Client) int { return cmp.Compare(a.Player, b.Player) })
+	clients := make([]stats.Client, len(all))
+	for i, c := range all {
+		clients[i] = *c
+	}
+	return clients
 }
 
 // Bits says where the bits of those players' snapshots go, or with none of everyone's.
@@ -89,20 +93,20 @@ func (r *Room) Bits(players []tickahead.PlayerID) []stats.Bits {
 // CountBits returns an account of all that is sent from now on. It is for a room
 // that does not spread its ticks.
 func (r *Room) CountBits() *snapshot.Account {
-	r.account = snapshot.NewAccount(r.format)
-	return r.account
+	r.bits = snapshot.NewAccount(r.format)
+	return r.bits
 }
 
 // Player returns who the member plays as.
 func (m *Member) Player() ident.Player { return m.seat.Player }
 
 func (m *Member) totals() measure.Totals {
-	return m.conn.Totals(m.seat.Inputs.Counts().Late, m.encoder.BaseResets(), m.snapshots, m.held)
+	return m.conn.Totals(m.seat.Inputs.Counts().Late-m.lateBefore, m.encoder.BaseResets(), m.snapshots, m.held)
 }
 
 func (m *Member) report() protocol.ServerReport {
 	return protocol.ServerReport{
-		LateInputs: m.seat.Inputs.Counts().Late, BaseResets: m.encoder.BaseResets(), Held: m.held,
+		LateInputs: m.seat.Inputs.Counts().Late - m.lateBefore, BaseResets: m.encoder.BaseResets(), Held: m.held, SkippedTicks: int(m.room.skipped - m.skippedBefore),
 		ByteLimit: int(m.conn.ByteLimit()), Backlog: m.conn.Backlog(), LossUp: m.conn.Loss(), LossLately: m.conn.Sheet().LossUp.Brief(),
 	}
 }
@@ -113,7 +117,7 @@ func (m *Member) Stats(now clock.Instant) stats.Client {
 		return *m.last
 	}
 	s := stats.Client{
-		Name: m.name, Player: uint32(m.seat.Player), Address: m.conn.Path().Address(), End: stats.Connected,
+		Name: m.name, Account: m.account, Player: uint32(m.seat.Player), Address: m.conn.Path().Address(), End: stats.Connected,
 		Snapshots: m.snapshots, Entities: m.encoder.Entities(),
 	}
 	m.conn.Fill(now, &s, m.totals())

@@ -17,10 +17,8 @@ import (
 
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/clock"
-	"github.com/tickahead/tickahead/internal/conn"
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/input"
-	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/queue"
 	"github.com/tickahead/tickahead/internal/snapshot"
 	"github.com/tickahead/tickahead/internal/state"
@@ -52,7 +50,7 @@ type Room struct {
 	skipped  int64
 
 	format  *snapshot.Format
-	account *snapshot.Account // or nil
+	bits    *snapshot.Account // or nil
 	history *snapshot.History
 	learner *snapshot.Learner
 	watched int // counts the snapshots that the learner has been shown
@@ -66,6 +64,11 @@ type Room struct {
 	members    []*Member
 	lastPlayer ident.Player
 	leavers    queue.Of[*stats.Client]
+	reconnects int64
+
+	accounts      map[string]*account
+	away, leaving []*account
+	released      []string
 
 	// Scratch:
 	batch    []byte
@@ -95,7 +98,7 @@ func New(now clock.Instant, game *bind.Game, config Config, random io.Reader, to
 	format := snapshot.NewFormat(game.Schema, game.TickLength)
 	r := &Room{
 		game: game, fields: game.Schema.Digest(), config: config, tools: tools, phases: phases{stopwatch: tools.Stopwatch}, nextTick: now.Add(game.TickLength),
-		format: format, history: snapshot.NewHistory(format), learner: snapshot.NewLearner(format),
+		format: format, history: snapshot.NewHistory(format), learner: snapshot.NewLearner(format), accounts: map[string]*account{},
 	}
 	if r.measures.quarters = measure.NewQuarters(now); game.HasSight {
 		r.interest = interest.NewWorld(game.Schema, ident.Tick(clock.Ticks(config.RewindWindow, game.TickLength)+1))
@@ -109,64 +112,6 @@ func New(now clock.Instant, game *bind.Game, config Config, random io.Reader, to
 		Stepped: r.stepped, Final: r.finalEvents,
 	})
 	return r, err
-}
-
-// Join seats a client and welcomes it, or says why not.
-func (r *Room) Join(now clock.Instant, c *conn.Conn, join protocol.Join) (*Member, *protocol.Refusal) {
-	if refusal := r.refusal(join); refusal.End != "" {
-		return nil, &refusal
-	}
-	r.lastPlayer++
-	m := &Member{
-		room: r, conn: c, name: join.Name, joined: r.timeline.Now() + 1, forcedOffset: r.config.ForcedOffset,
-		seat:    r.timeline.Join(r.lastPlayer),
-		encoder: snapshot.NewEncoder(r.history, r.lastPlayer),
-		sampler: snapshot.NewSampler(now, r.format, uint32(r.lastPlayer)),
-	}
-	r.members = append(r.members, m)
-	m.openEyes()
-	c.Joined(now)
-	c.OpenMail(r.game.LargestMessage())
-	m.send(protocol.Welcome{Player: r.lastPlayer, ServerName: r.config.Name, TickLength: r.game.TickLength, Seed: r.config.Seed})
-	c.Flush(now) // before it would have to wait for a snapshot to ride on
-	m.setRates(join.Rates)
-	for _, command := range join.Commands {
-		command.Tick = m.joined
-		m.order(command)
-	}
-	return m, nil
-}
-
-func (r *Room) refusal(join protocol.Join) (refusal protocol.Refusal) {
-	refusal.End = stats.WrongGame
-	switch {
-	case join.Game != r.game.Name:
-		refusal.Text = fmt.Sprintf("the server runs the game %q, and this client %q", r.game.Name, join.Game)
-	case join.Version != r.game.Version:
-		refusal.Text = fmt.Sprintf("the server runs version %q of the game, and this client %q", r.game.Version, join.Version)
-	case join.Fields != r.fields:
-		refusal.Text, refusal.Fields = "the server's world or input has other fields than this client's", r.game.Schema.Describe()
-	case len(r.members) >= r.config.MaxPlayers || r.lastPlayer == math.MaxUint32:
-		refusal.End, refusal.Text = stats.ServerFull, fmt.Sprintf("the server is full, with %d players", len(r.members))
-	default:
-		return protocol.Refusal{}
-	}
-	return refusal
-}
-
-// Leave takes a member out, and returns its last report.
-func (r *Room) Leave(now clock.Instant, m *Member, end stats.End) stats.Client {
-	r.timeline.Leave(m.seat)
-	r.members = slices.DeleteFunc(r.members, func(other *Member) bool { return other == m })
-	clear(r.due[:cap(r.due)]) // or it would keep the member's memory
-	r.crew.watched = nil
-	last := m.Stats(now)
-	r.measures.ofLeavers.Add(m.totals())
-	last.End, m.last = end, &last
-	if r.leavers.Push(&last); r.leavers.Len() > maxLeavers {
-		r.leavers.Pop()
-	}
-	return last
 }
 
 // Member returns the member who plays as player, or nil.
@@ -193,6 +138,7 @@ func (r *Room) Advance(now clock.Instant) {
 		return
 	}
 	length := r.game.TickLength
+	r.measures.late.AddTime(now.Sub(r.nextTick))
 	if skip := (now.Sub(r.nextTick) - maxCatchUp) / length; skip > 0 {
 		r.nextTick = r.nextTick.Add(skip * length)
 		r.skipped += int64(skip)
@@ -204,6 +150,7 @@ func (r *Room) Advance(now clock.Instant) {
 		r.phases.ticks++
 		r.phases.lap(eventsPhase)
 	}
+	r.tendAccounts(now)
 	r.due = r.due[:0]
 	for _, m := range r.members {
 		if m.schedule.Due(time.Duration(r.timeline.Now())*length, length) {
@@ -219,13 +166,6 @@ func (r *Room) stepped(world *bind.World) {
 	r.phases.lap(stepPhase)
 	r.look(world)
 	r.phases.lap(sightPhase)
-}
-
-// Drain steps until the leave of every former member is final. The room must be empty.
-func (r *Room) Drain() {
-	for r.phases.start(); !r.timeline.Settled(); {
-		r.timeline.Step()
-	}
 }
 
 func (r *Room) sendSnapshots(now clock.Instant) {

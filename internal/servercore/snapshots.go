@@ -24,7 +24,7 @@ func (m *Member) sendSnapshot(now clock.Instant, learner *snapshot.Learner) {
 		m.encoder.Acknowledge(&m.ack)
 		m.hasAck = false
 	}
-	m.encoder.SetAccount(m.room.account)
+	m.encoder.SetAccount(m.room.bits)
 	if model := m.room.learner.Model(); m.encoder.Offer(model) {
 		m.send(protocol.Model(model.Bytes()))
 	}
@@ -43,7 +43,7 @@ func (m *Member) sendSnapshot(now clock.Instant, learner *snapshot.Learner) {
 	limited := m.encoder.Limit(min(budget, most), m.scope) && budget < most
 	if m.encoder.Pending() {
 		m.snapshots++
-		m.encoder.SetAccount(cmp.Or(m.room.account, m.sampler.Turn(now)))
+		m.encoder.SetAccount(cmp.Or(m.room.bits, m.sampler.Turn(now)))
 	}
 	m.fillReceipt()
 	// The encoder's guess of the size may have been low, and what it has chosen should all go.
@@ -79,7 +79,7 @@ func (m *Member) sendPacket(now clock.Instant, learner *snapshot.Learner, first 
 
 func (m *Member) fillReceipt() {
 	line, c := m.room.timeline, &m.receipt
-	c.Behind, c.Commands = line.Now()-m.seat.Inputs.Through(), uint8(line.Ordered(m.seat))
+	c.Behind, c.Commands = line.Now()-m.seat.Inputs.Through(), uint8(line.Ordered(m.seat)-m.ordersBefore)
 	// While a batch of events may be on its way, only its arrival can vouch for its tick.
 	c.Unsettled, c.HasUnsettled = line.Now()-line.Final(), m.conn.Delivered()
 	since := max(m.joined, m.room.cutPublished)

@@ -77,9 +77,17 @@ func (t *Timeline) Refuse(seat *Seat) {
 // It is right between a Step and the next Order.
 func (t *Timeline) Ordered(seat *Seat) int { return seat.orders.done + seat.orders.stepped(t.Now()) }
 
+// Orders returns how many commands the player has sent.
+func (s *Seat) Orders() int { return s.orders.done + len(s.orders.list) }
+
+// TakesServerOrders reports whether that many more can wait for the next tick.
+func (t *Timeline) TakesServerOrders(count int) bool {
+	return len(t.orders.list)-t.orders.stepped(t.Now())+count <= maxServerOrders
+}
+
 // ServerOrder gives a server command to the next tick, unless too many are waiting.
 func (t *Timeline) ServerOrder(command step.Order) bool {
-	if len(t.orders.list)-t.orders.stepped(t.Now()) >= maxServerOrders {
+	if !t.TakesServerOrders(1) {
 		return false
 	}
 	t.orders.list = append(t.orders.list, order{command, t.Now() + 1})

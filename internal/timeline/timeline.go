@@ -66,6 +66,8 @@ type Timeline struct {
 type Seat struct {
 	Player ident.Player
 	Inputs *input.Buffer
+	// Away says that no inputs are to be waited for.
+	Away bool
 	// The player is in the ticks from joined up to, but not including, left.
 	joined, left ident.Tick
 	budget       float64
@@ -130,6 +132,9 @@ func (t *Timeline) Leave(seat *Seat) {
 	}
 	seat.left = last + 1
 }
+
+// Gone reports whether the seat's leave is in a final tick.
+func (t *Timeline) Gone(seat *Seat) bool { return seat.left <= t.final }
 
 // Settled reports whether nobody is seated, and every command is in a final tick.
 func (t *Timeline) Settled() bool { return len(t.seats) == 0 && len(t.orders.list) == 0 }
@@ -243,7 +248,7 @@ func (t *Timeline) count(faults bind.Faults) {
 func (t *Timeline) finalize() {
 	final := t.Now()
 	for _, seat := range t.seats {
-		if seat.left == never {
+		if seat.left == never && !seat.Away {
 			final = min(final, seat.Inputs.Through())
 		}
 	}

@@ -28,13 +28,16 @@ type batched struct {
 	mu    sync.Mutex
 	woken bool
 
-	in, out  *messages
+	// outs holds the arrays of writes that have ended, under mu.
+	outs []*messages
+
+	in       *messages
 	payloads [batchSize][datagramBytes]byte
 	batch    [batchSize]Datagram
 }
 
 func listen(addr string) (*Socket, error) {
-	b := &batched{in: newMessages(unix.SYS_RECVMMSG), out: newMessages(unix.SYS_SENDMMSG)}
+	b := &batched{in: newMessages(unix.SYS_RECVMMSG)}
 	// Packet info is turned on before binding, so that no datagram lacks it.
 	config := net.ListenConfig{Control: func(network, _ string, raw syscall.RawConn) error {
 		b.ipv6 = network == "udp6"
@@ -105,24 +108,25 @@ func (b *batched) wake() {
 }
 
 func (b *batched) write(batch []Datagram) (failed int) {
-	waited := false
+	out, waited := b.takeOut(), false
+	defer b.putOut(out)
 	for len(batch) > 0 {
 		count := 0
 		for ; len(batch) > 0 && count < batchSize; batch = batch[1:] {
-			if b.out.load(count, &batch[0], b.ipv6) {
+			if out.load(count, &batch[0], b.ipv6) {
 				count++
 			} else {
 				failed++
 			}
 		}
 		for next := 0; next < count; {
-			n, err := b.out.try(b.raw, next, count)
+			n, err := out.try(b.raw, next, count)
 			if errors.Is(err, unix.EAGAIN) {
 				if !waited {
 					waited = true
 					_ = b.conn.SetWriteDeadline(time.Now().Add(writePatience)) // await reports a closed socket
 				}
-				n, _ = b.out.await(b.raw.Write, next, count)
+				n, _ = out.await(b.raw.Write, next, count)
 			}
 			if n == 0 { // sendmmsg reports an error only for its first message
 				n = 1
@@ -132,6 +136,23 @@ func (b *batched) write(batch []Datagram) (failed int) {
 		}
 	}
 	return failed
+}
+
+func (b *batched) takeOut() *messages {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.outs) == 0 {
+		return newMessages(unix.SYS_SENDMMSG)
+	}
+	out := b.outs[len(b.outs)-1]
+	b.outs = b.outs[:len(b.outs)-1]
+	return out
+}
+
+func (b *batched) putOut(out *messages) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.outs = append(b.outs, out)
 }
 
 func (b *batched) close() error { return b.conn.Close() }

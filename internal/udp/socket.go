@@ -33,8 +33,7 @@ type Datagram struct {
 	Local netip.Addr
 }
 
-// Socket is a server's socket. One goroutine may Read while one other Writes;
-// the remaining methods are safe from any goroutine.
+// Socket is a server's socket. One goroutine may Read; the other methods are safe from any.
 type Socket struct {
 	addr  netip.AddrPort
 	mover mover

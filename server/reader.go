@@ -1,0 +1,100 @@
+package server
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/conn"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/udp"
+)
+
+// queryByte opens the packets for Config.Query, and none of ours.
+const queryByte = 0xFF
+
+// reader belongs to the goroutine of Run, which reads every packet and never waits for a room.
+type reader struct {
+	gatherer gatherer
+	parcels  []parcel
+	answers  []udp.Datagram
+	turnedAt atomic.Int64
+	// outgoing is the door's, under the server's lock.
+	outgoing []udp.Datagram
+}
+
+// parcel is a packet on its way to a room or, with no payload, the news that its path has gone.
+type parcel struct {
+	at      clock.Instant
+	from    conn.Path
+	payload []byte
+	room    *match
+}
+
+// receive waits for a batch of packets, and passes them on.
+func (s *Server) receive(deadline time.Time) error {
+	r := &s.reader
+	time.Sleep(r.gatherer.wait(time.Now(), deadline))
+	batch, err := s.wires.socket.Read(deadline)
+	r.gatherer.count(len(batch))
+	s.route(batch)
+	for rest := r.parcels; len(rest) > 0; {
+		run := 1
+		for run < len(rest) && rest[run].room == rest[0].room {
+			run++
+		}
+		rest[0].room.deliver(rest[:run])
+		rest = rest[run:]
+	}
+	clear(r.parcels)
+	s.answerQueries(batch)
+	return err
+}
+
+func (s *Server) route(batch []udp.Datagram) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r, now := &s.reader, s.now()
+	r.parcels = r.parcels[:0]
+	take := func(from conn.Path, payload []byte) {
+		if hall := s.door.Receive(now, from, payload); hall != nil {
+			r.parcels = append(r.parcels, parcel{now, from, payload, hall.Driver.(*match)})
+		}
+	}
+	for _, d := range batch {
+		// Nothing can be sent to port 0, and it would pass for a pipe.
+		if d.Remote.Port() != 0 && !s.isQuery(d) {
+			take(conn.Path{Remote: d.Remote, Local: d.Local}, d.Payload)
+		}
+	}
+	for range len(s.wires.piped) {
+		d := <-s.wires.piped
+		take(conn.Path{Remote: d.Remote}, d.Payload)
+	}
+	for range len(s.wires.conns.arrived) {
+		switch a := s.wires.nextArrival(); {
+		case !a.gone:
+			take(a.path, a.payload)
+		case a.room != nil:
+			r.parcels = append(r.parcels, parcel{at: now, from: a.path, room: a.room})
+		default:
+			s.door.HangUp(now, a.path)
+		}
+	}
+}
+
+func (s *Server) isQuery(d udp.Datagram) bool {
+	return s.config.Query != nil && len(d.Payload) > 0 && len(d.Payload) <= protocol.MaxPacket && d.Payload[0] == queryByte
+}
+
+func (s *Server) answerQueries(batch []udp.Datagram) {
+	for _, d := range batch {
+		if d.Remote.Port() == 0 || !s.isQuery(d) {
+			continue
+		}
+		if d.Payload = s.config.Query(d.Remote, d.Payload); len(d.Payload) > 0 {
+			s.reader.answers = append(s.reader.answers[:0], d)
+			s.wires.socket.Write(s.reader.answers)
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/gate"
+	"github.com/tickahead/tickahead/internal/measure"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/stats"
+)
+
+const (
+	defaultMaxRooms, maxRooms = 1024, 16_384
+	defaultCloseWhenEmpty     = 30 * time.Second
+)
+
+// The errors of OpenRoom that a caller may want to match.
+var (
+	ErrRoomExists   = errors.New("a room of that name is open")
+	ErrTooManyRooms = errors.New("the server has as many rooms as Config.MaxRooms allows")
+)
+
+var errClosed = errors.New("it has been closed")
+
+// Room is one match. It has a goroutine and handlers of its own, so a slow step
+// slows it alone, and a panic in the game's code ends it alone. Its methods are
+// safe for concurrent use, but not from its own step.
+type Room struct{ *match }
+
+// OpenRoom starts a match that clients can join by its name, of up to 128 bytes.
+func (s *Server) OpenRoom(name string, config RoomConfig) (*Room, error) {
+	return s.openRoom(name, func() (RoomConfig, error) { return config, nil })
+}
+
+// openRoom holds the name while configure runs, so that a room is configured once.
+func (s *Server) openRoom(name string, configure func() (RoomConfig, error)) (room *Room, err error) {
+	number, err := s.reserve(name)
+	if err != nil {
+		return nil, failure(fmt.Errorf("the room %q: %w", name, err))
+	}
+	defer func() { // even if Game.Init panics
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if room != nil && s.closed {
+			room, err = nil, failure(errClosed)
+		}
+		if s.rooms[name] = room; room == nil {
+			delete(s.rooms, name)
+		} else if s.done != nil {
+			s.running.Go(room.run)
+		}
+	}()
+	config, err := configure()
+	if err != nil {
+		return nil, err
+	}
+	m, err := s.newMatch(name, number, config)
+	if err != nil {
+		return nil, failure(err)
+	}
+	if number > 0 {
+		m.logger.Info("room opened")
+	}
+	return &Room{m}, nil
+}
+
+func (s *Server) reserve(name string) (number uint64, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, taken := s.rooms[name]
+	switch err := protocol.CheckName("its name", name); {
+	case err != nil:
+		return 0, err
+	case s.closed:
+		return 0, errClosed
+	case taken:
+		return 0, ErrRoomExists
+	case len(s.rooms) >= cmp.Or(s.config.MaxRooms, defaultMaxRooms):
+		return 0, ErrTooManyRooms
+	}
+	s.rooms[name] = nil
+	s.opened++
+	return s.opened - 1, nil
+}
+
+// retire is for a room whose handlers have finished.
+func (s *Server) retire(m *match) {
+	m.lock.Lock()
+	last := m.hall.Summary()
+	m.summary.Store(last)
+	m.lock.Unlock()
+	fault := m.fault.Load()
+
+	s.mu.Lock()
+	delete(s.rooms, m.name)
+	measure.AddRoom(&s.retired, last, true)
+	s.accounts.releaseAll(s.now(), m)
+	stopping := s.closed
+	if fault != nil && len(s.rooms) == 0 && s.config.NewRoom == nil {
+		s.closed, s.cause = true, *fault
+	}
+	s.mu.Unlock()
+
+	if fault != nil {
+		m.logger.Error("room failed", "error", *fault)
+	} else if !stopping {
+		m.logger.Info("room closed", "reason", m.ending.Load().Text, "ticks", last.Ticks, "joins", last.Joins)
+	}
+	close(m.done)
+}
+
+// abandon is for a room of a server that never ran.
+func (m *match) abandon() {
+	m.askToClose(gate.ShutDown)
+	m.lock.Lock()
+	m.ended = true
+	m.lock.Unlock()
+	m.server.retire(m)
+}
+
+// Room returns the room of that name, or nil if none is open.
+func (s *Server) Room(name string) *Room {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.rooms[name]
+}
+
+// Rooms returns the rooms that are open, oldest first.
+func (s *Server) Rooms() []*Room {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.openRooms()
+}
+
+func (s *Server) openRooms() []*Room {
+	rooms := make([]*Room, 0, len(s.rooms))
+	for _, room := range s.rooms {
+		if room != nil {
+			rooms = append(rooms, room)
+		}
+	}
+	slices.SortFunc(rooms, func(a, b *Room) int { return cmp.Compare(a.number, b.number) })
+	return rooms
+}
+
+// Name returns the name that clients join it by.
+func (r *Room) Name() string { return r.name }
+
+// Close tells the players the reason, of up to 128 bytes, steps their leaves and
+// lets the handlers finish. It does not wait for that, so a handler can call it.
+func (r *Room) Close(reason string) error {
+	err := protocol.CheckName("the reason", reason)
+	if err == nil {
+		r.askToClose(roomClosed(reason))
+	}
+	return failure(err)
+}
+
+func roomClosed(reason string) protocol.Ending {
+	return protocol.Ending{End: stats.ServerClosed, Text: gate.WithReason("the room has closed", reason)}
+}
+
+// Done is closed once the room has ended and its handlers have finished. Its name is then free.
+func (r *Room) Done() <-chan struct{} { return r.done }
+
+// Err returns the panic that has ended the room, with its stack, or nil.
+func (r *Room) Err() error {
+	if fault := r.fault.Load(); fault != nil {
+		return *fault
+	}
+	return nil
+}

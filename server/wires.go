@@ -1,0 +1,115 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/conn"
+	"github.com/tickahead/tickahead/internal/udp"
+)
+
+// wires is every way that packets come and go. Any goroutine can send.
+type wires struct {
+	socket socket
+	piped  chan udp.Datagram
+
+	// mu is the last lock to be taken.
+	mu        sync.Mutex
+	conns     *conns
+	pipes     map[netip.AddrPort]*pipe
+	pipeCount uint32
+	closed    bool
+}
+
+func openWires(addr string, others []net.PacketConn) (w *wires, err error) {
+	w = &wires{socket: make(noSocket, 1), piped: make(chan udp.Datagram, pipePackets), pipes: map[netip.AddrPort]*pipe{}}
+	if w.conns, err = newConns(others); err != nil || addr == NoSocket {
+		return w, err
+	}
+	if w.socket, err = udp.Listen(addr); err != nil {
+		return nil, fmt.Errorf("Addr: %w", err)
+	}
+	return w, nil
+}
+
+// send sends the packets of a room, or with nil of the door, and counts those that failed.
+func (w *wires) send(packets []conn.Packet, scratch *[]udp.Datagram, room *match) (failed int) {
+	batch := (*scratch)[:0]
+	for _, p := range packets {
+		if p.To.Via == "" && p.To.Remote.Port() != 0 {
+			batch = append(batch, udp.Datagram{Payload: p.Payload, Remote: p.To.Remote, Local: p.To.Local})
+		} else {
+			failed += w.sendAside(p, room)
+		}
+	}
+	if *scratch = batch; len(batch) > 0 {
+		failed += w.socket.Write(batch)
+	}
+	return failed
+}
+
+func (w *wires) sendAside(p conn.Packet, room *match) (failed int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if p.To.Via != "" {
+		return w.conns.send(p, room)
+	}
+	w.pipes[p.To.Remote].deliver(p.Payload)
+	return 0
+}
+
+// nextArrival is for when one is waiting.
+func (w *wires) nextArrival() arrival {
+	a := <-w.conns.arrived
+	if !a.gone {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.conns.remember(a.path.Via, a.sender)
+	}
+	return a
+}
+
+func (w *wires) close() error {
+	w.mu.Lock()
+	w.closed = true
+	for _, p := range w.pipes {
+		p.close()
+	}
+	w.mu.Unlock()
+	return errors.Join(w.socket.Close(), w.conns.close())
+}
+
+// socket is a udp.Socket, or the lack of one.
+type socket interface {
+	Read(deadline time.Time) ([]udp.Datagram, error)
+	Write(batch []udp.Datagram) (failed int)
+	Wake()
+	Addr() netip.AddrPort
+	Close() error
+}
+
+// noSocket only waits.
+type noSocket chan struct{}
+
+func (s noSocket) Read(deadline time.Time) ([]udp.Datagram, error) {
+	select {
+	case <-s:
+	case <-time.After(time.Until(deadline)):
+	}
+	return nil, nil
+}
+
+func (s noSocket) Wake() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+func (noSocket) Write(batch []udp.Datagram) int { return len(batch) }
+func (noSocket) Addr() netip.AddrPort           { return netip.AddrPort{} }
+func (noSocket) Close() error                   { return nil }

@@ -1,0 +1,81 @@
+// Package token makes and checks the tokens with which a matchmaker lets a player into a room.
+//
+// A token is a JWT signed with Ed25519 ("alg": "EdDSA"), so any language can
+// issue one. Its claims are sub (the account), aud (the server), exp, room, and a random jti.
+package token
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/tickahead/tickahead/internal/protocol"
+)
+
+// Claims is what a token says. Each name can be up to 128 bytes.
+type Claims struct {
+	Account string
+	// Room is empty for the default room.
+	Room string
+	// Server is the server's Config.ID.
+	Server string
+	// Expires is when the token stops being good for a join, to the second. A connection outlives it.
+	Expires time.Time
+}
+
+type encoded struct {
+	jwt.RegisteredClaims
+	Room string `json:"room,omitempty"`
+}
+
+func (c *Claims) check() error {
+	if c.Account == "" || c.Server == "" || c.Expires.IsZero() {
+		return errors.New("it needs an account, a server and an expiry")
+	}
+	return errors.Join(protocol.CheckName("its account", c.Account), protocol.CheckName("its room", c.Room), protocol.CheckName("its server", c.Server))
+}
+
+// Issue returns a new token. No two are the same.
+func Issue(key ed25519.PrivateKey, c Claims) (string, error) {
+	if len(key) != ed25519.PrivateKeySize {
+		return "", fmt.Errorf("token: the key has %d bytes, and a private Ed25519 key has %d", len(key), ed25519.PrivateKeySize)
+	}
+	if err := c.check(); err != nil {
+		return "", fmt.Errorf("token: %w", err)
+	}
+	registered := jwt.RegisteredClaims{Subject: c.Account, Audience: []string{c.Server}, ExpiresAt: jwt.NewNumericDate(c.Expires), ID: rand.Text()}
+	return jwt.NewWithClaims(jwt.SigningMethodEdDSA, encoded{registered, c.Room}).SignedString(key)
+}
+
+// Verify returns the claims of a token that key has signed for that server, and
+// that has not expired. An error is fit to show the player, and holds nothing of the token.
+func Verify(key ed25519.PublicKey, text, server string) (Claims, error) {
+	if len(key) != ed25519.PublicKeySize || server == "" {
+		return Claims{}, errors.New("checking a token needs a public Ed25519 key and the server's ID")
+	}
+	// Strict decoding gives a token one spelling, by which a second use is known.
+	parser := jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}), jwt.WithStrictDecoding(), jwt.WithExpirationRequired(), jwt.WithAudience(server))
+	var e encoded
+	_, err := parser.ParseWithClaims(text, &e, func(*jwt.Token) (any, error) { return key, nil })
+	switch {
+	case text == "":
+		return Claims{}, errors.New("this server needs a token")
+	case errors.Is(err, jwt.ErrTokenExpired):
+		return Claims{}, errors.New("the token has expired; get a new one")
+	case errors.Is(err, jwt.ErrTokenInvalidAudience):
+		return Claims{}, errors.New("the token is for another server")
+	case errors.Is(err, jwt.ErrTokenInvalidClaims):
+		return Claims{}, errors.New("the token lacks its server or its expiry, or is not good yet")
+	case err != nil || protocol.CheckToken(text) != nil:
+		return Claims{}, errors.New("the token is damaged, or was not signed with this server's key")
+	}
+	c := Claims{e.Subject, e.Room, server, e.ExpiresAt.Time}
+	if err := c.check(); err != nil {
+		return Claims{}, fmt.Errorf("the token is of no use: %w", err)
+	}
+	return c, nil
+}

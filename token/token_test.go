@@ -1,0 +1,70 @@
+package token_test
+
+import (
+	"crypto/ed25519"
+	"encoding/base64"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tickahead/tickahead/token"
+)
+
+var (
+	private = ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	public  = private.Public().(ed25519.PublicKey)
+)
+
+// signed makes a token by hand, as another language would.
+func signed(header, claims string) string {
+	encode := base64.RawURLEncoding.EncodeToString
+	text := encode([]byte(header)) + "." + encode([]byte(claims))
+	return text + "." + encode(ed25519.Sign(private, []byte(text)))
+}
+
+func TestATokenSaysWhatItWasIssuedWith(t *testing.T) {
+	claims := token.Claims{Account: "a", Room: "r", Server: "s", Expires: time.Now().Add(time.Hour).Truncate(time.Second)}
+	text, err := token.Issue(private, claims)
+	if again, _ := token.Issue(private, claims); err != nil || again == text {
+		t.Fatalf("%v, or two tokens are the same", err)
+	}
+	if got, err := token.Verify(public, text, "s"); err != nil || got.Account != "a" || got.Room != "r" || !got.Expires.Equal(claims.Expires) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	if _, err := token.Verify(public, signed(`{"alg":"EdDSA"}`, `{"sub":"a","aud":"s","exp":9999999999}`), "s"); err != nil {
+		t.Errorf("one made elsewhere: %v", err)
+	}
+	for i := range text {
+		for _, other := range "AB_\n" {
+			for _, altered := range []string{text[:i] + string(other) + text[i+1:], text[:i] + string(other) + text[i:]} {
+				if _, err := token.Verify(public, altered, "s"); err == nil && altered != text {
+					t.Errorf("it is good with %q at %d", other, i)
+				}
+			}
+		}
+	}
+}
+
+func TestEachBadTokenHasItsReason(t *testing.T) {
+	const header = `{"alg":"EdDSA"}`
+	for want, texts := range map[string][]string{
+		"needs a token":  {""},
+		"expired":        {signed(header, `{"sub":"a","aud":"s","exp":1}`)},
+		"another server": {signed(header, `{"sub":"a","aud":"t","exp":9999999999}`)},
+		"lacks":          {signed(header, `{"sub":"a","aud":"s"}`), signed(header, `{"sub":"a","exp":9999999999}`)},
+		"no use":         {signed(header, `{"aud":"s","exp":9999999999}`), signed(header, `{"sub":"a\n","aud":"s","exp":9999999999}`)},
+		"damaged":        {"a.b.c", signed(`{"alg":"none"}`, `{"sub":"a","aud":"s","exp":9999999999}`), signed(`{"alg":"HS256"}`, `{}`)},
+	} {
+		for _, text := range texts {
+			if _, err := token.Verify(public, text, "s"); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s gave %v; want %q", text, err, want)
+			}
+		}
+	}
+	if _, err := token.Issue(private[:32], token.Claims{}); err == nil || !strings.Contains(err.Error(), "32 bytes") {
+		t.Errorf("a short key gave %v", err)
+	}
+	if _, err := token.Issue(private, token.Claims{Account: "a", Server: "s"}); err == nil {
+		t.Error("a token with no expiry was issued")
+	}
+}
