@@ -8,6 +8,7 @@ import (
 
 	"github.com/tickahead/tickahead/demo/arena"
 	"github.com/tickahead/tickahead/netsim"
+	"github.com/tickahead/tickahead/stats"
 )
 
 // codecRun is the arguments of one run of the command in ./codec.
@@ -100,5 +101,5 @@ func packetOverhead() (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return report.Bits[slices.IndexFunc(report.Bits, func(b netsim.Bits) bool { return b.Part == netsim.ConnectionBits })].PerPacket / 8, nil
+	return report.Bits[slices.IndexFunc(report.Bits, func(b stats.Bits) bool { return b.Part == netsim.ConnectionBits })].PerPacket / 8, nil
 }
