@@ -30,6 +30,7 @@ require (
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0
 	github.com/golang-jwt/jwt/v5 v5.4.0
+	github.com/gopacket/gopacket v1.8.0
 	golang.org/x/image v0.45.0
 	golang.org/x/mod v0.44.0
 )

@@ -13,6 +13,7 @@ require (
 	github.com/dunglas/httpsfv v1.1.1 // indirect
 	github.com/flynn/noise v1.1.0 // indirect
 	github.com/golang-jwt/jwt/v5 v5.4.0 // indirect
+	github.com/gopacket/gopacket v1.8.0 // indirect
 	github.com/quic-go/qpack v0.6.0 // indirect
 	github.com/quic-go/webtransport-go v0.14.0 // indirect
 	golang.org/x/crypto v0.60.0 // indirect

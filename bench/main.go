@@ -33,6 +33,7 @@ var parts = []part{
 	{"client", "The client", clientPart},
 	{"bots", "Bots", botsPart},
 	{"simulator", "The simulator", simulatorPart},
+	{"traffic", "Reading a capture, beside TShark", trafficPart},
 }
 
 // maxPlayers keeps the arena small enough for the 16-bit positions of the Colyseus room.

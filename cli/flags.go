@@ -3,14 +3,12 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"math/big"
-	"os"
-	"strings"
 	"time"
 
 	"github.com/tickahead/tickahead/client"
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/input"
+	"github.com/tickahead/tickahead/internal/linkflags"
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/netsim"
 	"github.com/tickahead/tickahead/server"
@@ -82,55 +80,16 @@ func (f *playerFlags) config(timeout time.Duration) client.Config {
 	}
 }
 
-// share is a number from 0 to 1, written as 5% or 0.05.
-type share float64
+type share = linkflags.Share
 
-func (s *share) UnmarshalText(text []byte) error {
-	digits, percent := strings.CutSuffix(string(text), "%")
-	v, ok := new(big.Rat).SetString(digits) // exact, so that both forms give the same float
-	if ok && percent {
-		v.Quo(v, big.NewRat(100, 1))
-	}
-	if !ok || v.Sign() < 0 || v.Cmp(big.NewRat(1, 1)) > 0 {
-		return fmt.Errorf("%q is not from 0%% to 100%%; write it as 5%% or 0.05", text)
-	}
-	exact, _ := v.Float64()
-	*s = share(exact)
-	return nil
-}
+type linkFlags struct{ linkflags.Flags }
 
-type linkFlags struct {
-	RTT        time.Duration `name:"rtt" placeholder:"D" help:"Round trip, split evenly between the directions."`
-	Jitter     time.Duration `placeholder:"D" help:"Add an even draw from plus or minus this much to each packet's delay."`
-	Loss       share         `placeholder:"P" help:"Independent loss in each direction, as 5% or 0.05."`
-	BurstLoss  share         `placeholder:"P" help:"Share of the time spent in bursts of loss, 100 ms long on average."`
-	Duplicate  share         `placeholder:"P" help:"Chance that a packet arrives twice."`
-	Reorder    share         `placeholder:"P" help:"Chance that a packet is held back by 50 ms."`
-	Bandwidth  float64       `placeholder:"BYTES_PER_S" help:"A bottleneck in each direction, with a queue of 64 KiB."`
-	MaxPayload int           `placeholder:"BYTES" help:"Make larger packets vanish."`
-	Link       string        `placeholder:"FILE.csv" help:"Replay measured round trips, from the columns t_ms and rtt_ms. The other flags add to them."`
-}
-
-func (f *linkFlags) check() error {
-	return cmp.Or(within("--rtt", f.RTT, 0, time.Hour), within("--jitter", f.Jitter, 0, time.Hour),
-		within("--bandwidth", f.Bandwidth, 0, 1e12), within("--max-payload", f.MaxPayload, 0, 1<<16))
-}
+func (f *linkFlags) check() error { return f.Check() }
 
 func (f *linkFlags) link() (netsim.Link, error) {
-	link := netsim.Link{
+	trace, err := linkflags.ReadFile(&f.Flags, netsim.ReadTrace)
+	return netsim.Link{
 		RTT: f.RTT, Jitter: f.Jitter, Loss: float64(f.Loss), BurstLoss: float64(f.BurstLoss),
-		Duplicate: float64(f.Duplicate), Reorder: float64(f.Reorder), BytesPerSecond: f.Bandwidth, MaxPayload: f.MaxPayload,
-	}
-	if f.Link == "" {
-		return link, nil
-	}
-	file, err := os.Open(f.Link)
-	if err != nil {
-		return link, fmt.Errorf("--link: %w", err)
-	}
-	link.Trace, err = netsim.ReadTrace(file)
-	if err = cmp.Or(err, file.Close()); err != nil {
-		return link, fmt.Errorf("--link %s: %w", f.Link, err)
-	}
-	return link, nil
+		Duplicate: float64(f.Duplicate), Reorder: float64(f.Reorder), BytesPerSecond: f.Bandwidth, MaxPayload: f.MaxPayload, Trace: trace,
+	}, err
 }

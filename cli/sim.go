@@ -23,6 +23,7 @@ type simFlags struct {
 	Match    matchFlags     `embed:""`
 	Player   playerFlags    `embed:""`
 	Plots    plotFlags      `embed:""`
+	Capture  captureFlags   `embed:""`
 	kong.Plugins
 	Bits bool `help:"Also show the bits that each field takes, and which step would save some."`
 	JSON bool `name:"json" help:"Print the report as JSON."`
@@ -43,7 +44,7 @@ func (f *simFlags) Validate() error {
 			return err
 		}
 	}
-	return cmp.Or(within("--players", f.Players, 1, servercore.MaxPlayers), checkTimeout(f.Timeout), f.Link.check(), f.Match.check(), f.Player.check())
+	return cmp.Or(within("--players", f.Players, 1, servercore.MaxPlayers), checkTimeout(f.Timeout), f.Link.check(), f.Capture.check(), f.Match.check(), f.Player.check())
 }
 
 func (p Program[W, I]) simulate(ctx context.Context, flags *simFlags, out *console) error {
@@ -66,8 +67,16 @@ func (p Program[W, I]) simulate(ctx context.Context, flags *simFlags, out *conso
 		duration = match.Link.Trace.Duration()
 	}
 	if flags.Plots.Sweep {
+		if flags.Capture.Pcap != "" {
+			return usageError{errors.New("--pcap records one match, and --sweep plays many; leave one out")}
+		}
 		return sweep(ctx, game, match, duration, flags, out)
 	}
+	var pcap pcapFile
+	if match.Capture, err = pcap.create(&flags.Capture); err != nil {
+		return err
+	}
+	defer pcap.abandon()
 	sim, err := netsim.New(game, match)
 	if err != nil {
 		return err
@@ -95,6 +104,7 @@ func (p Program[W, I]) simulate(ctx context.Context, flags *simFlags, out *conso
 	if sim.Now() < duration {
 		err = fmt.Errorf("interrupted after %v of %v", sim.Now(), duration)
 	}
+	err = errors.Join(err, pcap.finish())
 	report := sim.Finish()
 	stopProgress()
 	if flags.Plots.HTML != "" {

@@ -72,7 +72,7 @@ type Change struct {
 type Trace struct{ trace *link.Trace }
 
 // ReadTrace reads a CSV file with the columns t_ms and rtt_ms, in which an
-// empty rtt_ms is a lost probe. An error names the line and the cause.
+// empty rtt_ms is a lost probe, or the output of ping. An error names the line and the cause.
 func ReadTrace(r io.Reader) (*Trace, error) {
 	trace, err := link.ReadTrace(r)
 	if err != nil {

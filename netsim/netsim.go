@@ -35,6 +35,8 @@ type Match struct {
 	Server server.Config
 	// CountBits fills in [Report.Bits].
 	CountBits bool
+	// Capture records the packets of play.
+	Capture Capture
 }
 
 // Seat sets up one simulated player.
@@ -54,7 +56,7 @@ const (
 )
 
 func (m *Match) check() error {
-	return cmp.Or(checkRange("Match.Players", m.Players, 0, servercore.MaxPlayers), checkRange("Match.Duration", m.Duration, 0, maxDuration))
+	return cmp.Or(checkRange("Match.Players", m.Players, 0, servercore.MaxPlayers), checkRange("Match.Duration", m.Duration, 0, maxDuration), m.Capture.check())
 }
 
 func (s *Seat) check() error {
@@ -107,7 +109,7 @@ func Run[W, I any](game tickahead.Game[W, I], match Match) (Report, error) {
 		return Report{}, err
 	}
 	sim.Run(cmp.Or(match.Duration, defaultDuration))
-	return sim.Finish(), nil
+	return sim.Finish(), sim.CaptureErr()
 }
 
 func failure(err error) error {

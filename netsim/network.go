@@ -31,6 +31,7 @@ type network struct {
 	stalledUntil time.Duration
 	nodes        []*node
 	byAddress    map[netip.AddrPort]*node
+	sniffer      *sniffer
 
 	account   *snapshot.Account // nil unless bits are counted
 	bytesDown int64
@@ -53,12 +54,14 @@ type event struct {
 	direction Direction
 	from      conn.Path
 	payload   []byte
+	ipID      uint16
 }
 
 func newNetwork(game *bind.Game, match Match) (*network, error) {
 	var seed [32]byte
 	binary.LittleEndian.PutUint64(seed[:], match.Seed)
 	n := &network{game: game, random: rand.NewChaCha8(seed), byAddress: map[netip.AddrPort]*node{}}
+	n.sniffer = newSniffer(match)
 	config := match.Server
 	if config.MaxPlayers == 0 && match.Players > servercore.DefaultMaxPlayers {
 		config.MaxPlayers = match.Players
@@ -109,6 +112,7 @@ func (n *network) handle(e *event) {
 		heap.Push(&n.events, e)
 		return
 	case e.direction == Up:
+		n.sniffer.arrive(n.now, e)
 		n.gate.Receive(clock.Instant(n.now), e.from, e.payload)
 		n.flushServer()
 	case e.direction == Down:
@@ -156,22 +160,24 @@ func (n *network) send(node *node, direction Direction, payload []byte) {
 	if n.tap != nil && !n.tap(node, direction, payload) {
 		return
 	}
+	id := n.sniffer.depart(n.now, node, direction, payload)
 	conditions := node.link.conditions(n.now, direction)
 	n.arrivals = node.paths[direction].Send(n.arrivals[:0], n.now, len(payload), &conditions)
 	for _, at := range n.arrivals {
-		n.schedule(at, node, direction, payload)
+		n.schedule(at, node, direction, payload).ipID = id
 	}
 }
 
-func (n *network) schedule(at time.Duration, node *node, direction Direction, payload []byte) {
+func (n *network) schedule(at time.Duration, node *node, direction Direction, payload []byte) *event {
 	if len(n.spare) == 0 {
 		n.spare = append(n.spare, new(event))
 	}
 	e := n.spare[len(n.spare)-1]
 	n.spare = n.spare[:len(n.spare)-1]
 	n.serial++
-	*e = event{at, n.serial, node, direction, conn.Path{Remote: node.address}, append(e.payload[:0], payload...)}
+	*e = event{at, n.serial, node, direction, conn.Path{Remote: node.address}, append(e.payload[:0], payload...), 0}
 	heap.Push(&n.events, e)
+	return e
 }
 
 type eventHeap []*event

@@ -20,17 +20,11 @@ import (
 // maxUptime is how long a simulated client's clock may have run before the match.
 const maxUptime = 60 * 24 * time.Hour
 
-// The addresses are from the ranges kept for documentation and for benchmarks.
-var serverAddress = netip.MustParseAddrPort("192.0.2.1:24785")
-
-func clientAddress(number int) netip.AddrPort {
-	return netip.AddrPortFrom(netip.AddrFrom4([4]byte{198, 18, byte(number >> 8), byte(number)}), uint16(40000+number>>16))
-}
-
 // node drives one client, as package client does over a socket.
 type node struct {
 	network *network
 	address netip.AddrPort
+	machine *machine
 	link    Link
 	paths   [Down + 1]*link.Path
 	clock   driftingClock
@@ -55,7 +49,8 @@ func (n *network) addNode(seat Seat) (*node, error) {
 		return nil, err
 	}
 	number := len(n.nodes) + 1
-	node := &node{network: n, address: clientAddress(number), link: seat.Link, playing: true, wakeAt: math.MaxInt64}
+	node := &node{network: n, link: seat.Link, playing: true, wakeAt: math.MaxInt64}
+	node.address, node.machine = n.sniffer.place(number)
 	node.paths[Up], node.paths[Down] = link.NewPath(n.random.Uint64(), true), link.NewPath(n.random.Uint64(), false)
 	node.clock = driftingClock{since: n.now, then: clock.Instant(n.random.Uint64() % uint64(maxUptime))}
 	if seat.FrameRate != 0 {

@@ -25,7 +25,7 @@ func program() cli.Program[arena.World, arena.Input] {
 		Game:     arena.Rules,
 		Flags:    &flags,
 		Handlers: host.Handlers,
-		Commands: []cli.Command{newCommand()},
+		Commands: []cli.Command{newCommand(), trafficCommand(), proxyCommand()},
 		Browser: &cli.Browser{
 			Page:      page.Files,
 			Package:   "github.com/tickahead/tickahead/demo/wasm",

@@ -18,6 +18,7 @@ require (
 	github.com/flynn/noise v1.1.0 // indirect
 	github.com/go-text/typesetting v0.3.5 // indirect
 	github.com/golang-jwt/jwt/v5 v5.4.0 // indirect
+	github.com/gopacket/gopacket v1.8.0 // indirect
 	github.com/quic-go/qpack v0.6.0 // indirect
 	github.com/quic-go/quic-go v0.66.0 // indirect
 	github.com/quic-go/webtransport-go v0.14.0 // indirect

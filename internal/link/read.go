@@ -33,6 +33,7 @@ const (
 // The text may be UTF-8, UTF-16 or a one-byte encoding, with any line ending,
 // and with commas, semicolons, tabs or bars between cells. A title above the
 // header, blank lines, remarks starting with "# " and other columns are ignored.
+// Text with no such header may be the output of ping.
 // An error names the line, the value and the fix.
 func ReadTrace(r io.Reader) (*Trace, error) {
 	text, err := readText(r)
@@ -41,6 +42,9 @@ func ReadTrace(r io.Reader) (*Trace, error) {
 	}
 	t, err := findTable(text)
 	if err != nil {
+		if echoes := findEchoes(text); len(echoes.lines) > 0 {
+			return echoes.trace()
+		}
 		return nil, err
 	}
 	records, err := t.records()

@@ -20,13 +20,28 @@ function colour(index) {
 	return colours[index % colours.length];
 }
 
+/**
+ * Marks 1, 2 and 5 times each power of ten, or fewer if they would crowd.
+ * @param {{width: number}} plot @param {number} _ @param {number} min @param {number} max
+ */
+function logSplits(plot, _, min, max) {
+	const room = plot.width / 70, decades = Math.log10(max / min), splits = [];
+	if (!Number.isFinite(decades)) return [];
+	const stride = Math.max(1, Math.ceil(decades / room));
+	for (let power = Math.floor(Math.log10(min) / stride) * stride; 10 ** power <= max; power += stride) {
+		splits.push(...(decades * 3 <= room ? [1, 2, 5] : [1]).map((digit) => digit * 10 ** power));
+	}
+	return splits.filter((v) => v >= min && v <= max);
+}
+
 /** @param {Axis} axis @param {boolean} upright */
 function axisOptions(axis, upright) {
 	const rule = { stroke: () => themed("--line"), width: 1 };
 	/** @type {(plot: unknown, splits: (number|null)[]) => string[]} */
 	const values = (_, splits) => splits.map((v) => (v == null ? "" : (upright && v >= 1e4 ? compact : precise).format(v)));
 	const label = axis.Label && axis.Unit ? `${axis.Label} (${axis.Unit})` : axis.Label || axis.Unit;
-	return { label, values, font, labelFont: font, labelSize: 18, size: upright ? 50 : 30, stroke: () => themed("--dim"), grid: rule, ticks: rule };
+	const logarithmic = axis.Log ? { splits: logSplits, filter: (/** @type {unknown} */ _, /** @type {number[]} */ splits) => splits } : {};
+	return { ...logarithmic, label, values, font, labelFont: font, labelSize: 18, size: upright ? 50 : 30, stroke: () => themed("--dim"), grid: rule, ticks: rule };
 }
 
 /** @param {Axis} axis @returns {(plot: unknown, value: number|null) => string} */

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package main
+
+import "os"
+
+func peakBytes(*os.ProcessState) float64 { return unknown }

@@ -1,0 +1,109 @@
+package capture
+
+import (
+	"math/bits"
+	"time"
+)
+
+const (
+	// maxPending datagrams, of about 1 KiB each, await fragments in each of two generations.
+	maxPending = 4096
+	// After fragmentLife an ID is taken to have been used again. Linux waits as long.
+	fragmentLife = 30 * time.Second
+	// Offsets count in units of 8 bytes.
+	unitBytes, maxUnits = 8, 1 << 13
+)
+
+type fragmentKey struct {
+	addresses
+	id uint32
+}
+
+type fragment struct {
+	key           fragmentKey
+	offset, bytes int
+	last          bool
+}
+
+// fragments counts a datagram once, when all of it has been seen. It keeps no data.
+type fragments struct {
+	young, old map[fragmentKey]*partial
+	abandoned  int64
+}
+
+type partial struct {
+	since time.Duration
+	head  Datagram
+	isUDP bool
+	units int // 0 until the last fragment is seen
+	seen  [maxUnits / 64]uint64
+}
+
+// add reports whether p completes a datagram, and if so gives p its UDP header.
+func (f *fragments) add(p *packet, hasUDPHeader bool) bool {
+	piece := p.fragment
+	whole := f.find(piece.key, p.At)
+	if hasUDPHeader {
+		whole.head, whole.isUDP = p.Datagram, true
+	}
+	end := min((piece.offset+piece.bytes+unitBytes-1)/unitBytes, maxUnits)
+	for unit := piece.offset / unitBytes; unit < end; unit++ {
+		whole.seen[unit/64] |= 1 << (unit % 64)
+	}
+	if piece.last {
+		whole.units = end
+	}
+	if whole.units == 0 || whole.firstHole() < whole.units {
+		return false
+	}
+	f.remove(piece.key)
+	p.From, p.To, p.Payload, p.ID = whole.head.From, whole.head.To, whole.head.Payload, whole.head.ID
+	return whole.isUDP
+}
+
+func (p *partial) firstHole() int {
+	for i, word := range &p.seen {
+		if ^word != 0 {
+			return i*64 + bits.TrailingZeros64(^word)
+		}
+	}
+	return maxUnits
+}
+
+func (f *fragments) find(key fragmentKey, now time.Duration) *partial {
+	whole := f.young[key]
+	if whole == nil {
+		whole = f.old[key]
+	}
+	if whole != nil {
+		if (now - whole.since).Abs() <= fragmentLife {
+			return whole
+		}
+		if f.remove(key); whole.isUDP {
+			f.abandoned++
+		}
+	}
+	if f.young == nil || len(f.young) == maxPending {
+		f.abandoned += countUDP(f.old)
+		f.old, f.young = f.young, map[fragmentKey]*partial{}
+	}
+	whole = &partial{since: now}
+	f.young[key] = whole
+	return whole
+}
+
+func (f *fragments) remove(key fragmentKey) {
+	delete(f.young, key)
+	delete(f.old, key)
+}
+
+func (f *fragments) incomplete() int64 { return f.abandoned + countUDP(f.old) + countUDP(f.young) }
+
+func countUDP(pending map[fragmentKey]*partial) (count int64) {
+	for _, p := range pending {
+		if p.isUDP {
+			count++
+		}
+	}
+	return count
+}

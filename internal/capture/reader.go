@@ -1,0 +1,191 @@
+// Package capture reads the UDP datagrams of a pcap or pcapng file, and writes such files.
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/gopacket/gopacket/layers"
+	"github.com/gopacket/gopacket/pcapgo"
+)
+
+// Datagram is what the headers say of one UDP datagram.
+type Datagram struct {
+	At       time.Duration // since 1970
+	Timed    bool          // false if the file gives no time
+	From, To netip.AddrPort
+	Payload  int    // bytes sent, however many were captured
+	ID       uint16 // IPv4's identification
+}
+
+// Summary is what a file held beside its datagrams.
+type Summary struct {
+	Frames   int64
+	Warnings []string
+}
+
+// maxSeconds, in the year 2106, is the last time that pcap can hold. It keeps
+// differences from overflowing. A frame outside it counts as having no time.
+const maxSeconds = 1<<32 - 1
+
+// Read calls each for every datagram of a capture, in the file's order. A file
+// that is cut short or damaged gives what comes before, and a warning.
+func Read(r io.Reader, each func(*Datagram)) (Summary, error) {
+	records, err := open(r)
+	if err != nil {
+		return Summary{}, err
+	}
+	s := scan{unknownLinks: map[layers.LinkType]int64{}}
+	err = s.readFrames(records, each)
+	if records.failure != nil {
+		err = records.failure // pcapgo saw only the end of the file
+	}
+	if _, failed := errors.AsType[readError](err); failed {
+		return Summary{}, err
+	}
+	if err != nil && s.frames == 0 {
+		return Summary{}, fmt.Errorf("%w, before its first packet", err)
+	}
+	if s.frames > 0 && len(s.unknownLinks) == 1 {
+		for link, frames := range s.unknownLinks {
+			if frames == s.frames {
+				return Summary{}, fmt.Errorf("its link type, %d, is not one that can be read; capture on an Ethernet, Wi-Fi, loopback or tunnel interface", link)
+			}
+		}
+	}
+	return Summary{s.frames, s.warnings(err)}, nil
+}
+
+// scan is the state of one Read.
+type scan struct {
+	fragments    fragments
+	unknownLinks map[layers.LinkType]int64
+
+	frames, short, malformed, encrypted, untimed int64
+}
+
+type frame struct {
+	link layers.LinkType
+	data []byte
+	at   time.Time
+	cut  bool // only its start was captured
+}
+
+func (s *scan) readFrames(records *records, each func(*Datagram)) error {
+	var source frameSource
+	var p packet
+	for {
+		f, err := source.next(records)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("the capture is damaged (%w)", err)
+		}
+		s.frames++
+		p = packet{}
+		if seconds := f.at.Unix(); seconds >= 0 && seconds <= maxSeconds {
+			p.At, p.Timed = time.Duration(f.at.UnixNano()), true
+		}
+		if s.take(&p, f) {
+			if !p.Timed {
+				s.untimed++
+			}
+			each(&p.Datagram)
+		}
+	}
+}
+
+// take reports whether the frame is, or completes, a datagram, which it leaves in p.
+func (s *scan) take(p *packet, f frame) bool {
+	result := p.link(f.link, f.data)
+	switch result {
+	case unknownLink:
+		s.unknownLinks[f.link]++
+	case short:
+		s.short++
+	case malformed:
+		s.malformed++
+	case encrypted:
+		s.encrypted++
+	}
+	// As in Wireshark, fragments that were cut are not put together: the first stands for all.
+	if p.fragment.bytes > 0 && !f.cut {
+		return s.fragments.add(p, result == found)
+	}
+	return result == found
+}
+
+func (s *scan) warnings(end error) (list []string) {
+	if end != nil {
+		list = append(list, fmt.Sprintf("%v; this report covers the %d frames before that", end, s.frames))
+	}
+	warn := func(count int64, what string) {
+		if count > 0 {
+			list = append(list, fmt.Sprintf("%s: %d", what, count))
+		}
+	}
+	const maxNamed = 8
+	links := slices.Sorted(maps.Keys(s.unknownLinks))
+	for _, link := range links[:min(len(links), maxNamed)] {
+		warn(s.unknownLinks[link], fmt.Sprintf("frames left out because link type %d cannot be read", link))
+	}
+	warn(s.short, "frames left out because they end inside their headers (capture 128 bytes or more of each)")
+	warn(s.malformed, "frames left out because their IP or UDP header is malformed")
+	warn(s.encrypted, "frames left out because Wi-Fi or IPsec encrypts them")
+	warn(s.fragments.incomplete(), "datagrams left out because fragments are missing (a capture filter on ports drops all but the first)")
+	warn(s.untimed, "packets that have no time, and so no gap or rate")
+	return list
+}
+
+// frameSource is pcapgo's reader for either format.
+type frameSource struct {
+	pcap *pcapgo.Reader
+	ng   *pcapgo.NgReader
+}
+
+// next returns a frame that is valid until the next call.
+func (s *frameSource) next(records *records) (f frame, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // as for a time resolution of 10^-64
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	switch {
+	case s.pcap != nil || s.ng != nil:
+	case records.ng:
+		s.ng, err = pcapgo.NewNgReader(records, pcapgo.NgReaderOptions{WantMixedLinkType: true})
+	default:
+		s.pcap, err = pcapgo.NewReader(records)
+	}
+	if err != nil {
+		return f, err
+	}
+	if s.pcap != nil {
+		data, info, err := s.pcap.ZeroCopyReadPacketData()
+		return frame{s.pcap.LinkType(), data, info.Timestamp, info.CaptureLength < info.Length}, err
+	}
+	data, info, err := s.ng.ZeroCopyReadPacketData()
+	if err != nil {
+		return f, err
+	}
+	device, err := s.ng.Interface(info.InterfaceIndex)
+	return frame{device.LinkType, data, exactTime(info.Timestamp, device.TimestampResolution), info.CaptureLength < info.Length}, err
+}
+
+// exactTime undoes pcapgo's rounding of a binary unit to whole nanoseconds. For
+// a unit under a nanosecond that cannot be done, and there is no time.
+func exactTime(t time.Time, resolution pcapgo.NgResolution) time.Time {
+	if !resolution.Binary() {
+		return t
+	}
+	if resolution.Exponent() >= 30 {
+		return time.Time{}
+	}
+	perSecond := int64(1) << resolution.Exponent()
+	return time.Unix(t.Unix(), int64(t.Nanosecond())/(1e9/perSecond)*1e9/perSecond)
+}

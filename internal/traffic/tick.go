@@ -1,0 +1,203 @@
+package traffic
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+)
+
+const (
+	minGaps = 8
+	// maxTicksPerGap is the most ticks that a usual gap is taken to have.
+	maxTicksPerGap = 20
+	// minTick is above the 4 ms of a common kernel timer, which would otherwise
+	// pass for the tick. It gives way where packets are more frequent.
+	minTick = float64(4100 * time.Microsecond)
+	// A gap is on the beat within this share of a tick.
+	onBeat = 0.25
+	// A handshake is not sent on ticks, and its timers are round numbers that a false tick would fit.
+	handshakeGaps, maxStrayShare = 3, 0.12
+)
+
+// beat is a tick's length, and how far gaps stray from its multiples, in nanoseconds. Zero is unknown.
+type beat struct{ length, jitter float64 }
+
+// findTick is given the gaps between packets to the same client, and those between any two of a server's packets.
+func findTick(perClient, overall histogram, clients int) beat {
+	gaps := usualGaps(perClient)
+	strays := handshakeGaps * float64(clients)
+	length, fit := commonDivisor(gaps, min(strays, maxStrayShare*float64(gaps.total().count)))
+	// A loose fit that has a sharp peak comes from packets between ticks, and not from jitter.
+	if peak := commonestGap(gaps); length == 0 || fit < 0.75 && peak.jitter < 0.01*peak.length {
+		return peak
+	}
+	// Clients that are sent every third tick show the tick only by taking turns.
+	overall = usualGaps(overall)
+	count := float64(overall.total().count)
+	if finer, finerFit := commonDivisor(overall, min(2*strays+count/20, count/2)); finer > 0 && finerFit > 0.9*fit {
+		turns := math.Round(length / finer)
+		if turns > 1 && math.Abs(length/finer/turns-1) < 0.01 {
+			length /= turns
+		}
+	}
+	return beat{length, jitter(gaps, length)}
+}
+
+// usualGaps leaves out bursts and breaks.
+func usualGaps(all histogram) histogram {
+	gaps := all.between(float64(burstGap), float64(pause))
+	return gaps.between(0, 10*gaps.quantile(0.75))
+}
+
+func ticksIn(gap, length float64) float64 { return max(1, math.Round(gap/length)) }
+
+// commonDivisor returns the longest time of which the gaps are near multiples,
+// and how well they fit it, or zero if they fit nothing better than by chance.
+// Up to strays of the gaps, or a fortieth, are not held against a length.
+func commonDivisor(gaps histogram, strays float64) (length, fit float64) {
+	count := float64(gaps.total().count)
+	if count < minGaps {
+		return 0, 0
+	}
+	type candidate struct{ length, fit, lenientFit float64 }
+	var candidates []candidate
+	forgiven, shortest := max(1, strays, count/40), min(minTick, 0.8*gaps.quantile(0.25))
+	best, lenientBest := -1.0, -1.0
+	for _, gap := range slices.Compact([]float64{gaps.quantile(0.25), gaps.quantile(0.5), gaps.quantile(0.75)}) {
+		for ticks := 1.0; ticks <= maxTicksPerGap && gap/ticks >= shortest; ticks++ {
+			length := settle(gaps, gap/ticks)
+			misses := missesOf(gaps, length)
+			c := candidate{length, 1 - meanOfLeast(misses, count), 1 - meanOfLeast(misses, count-forgiven)}
+			candidates, best, lenientBest = append(candidates, c), max(best, c.fit), max(lenientBest, c.lenientFit)
+		}
+	}
+	if best < max(0.4, 2.6/math.Sqrt(count)) {
+		return 0, 0
+	}
+	// A divisor of the tick fits as well as it does, and catches some stray gaps by luck.
+	luck := 0.005 + 2*math.Sqrt(max(0, 1-lenientBest)/count)
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.lenientFit < lenientBest-luck })
+	longest := slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.length, b.length) }).length
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.length < 0.98*longest })
+	chosen := slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.fit, b.fit) })
+	return chosen.length, chosen.fit
+}
+
+// settle moves a length to the mean of the ticks that it finds.
+func settle(gaps histogram, length float64) float64 {
+	for _, within := range [...]float64{0.5, 0.5, onBeat} {
+		var sum, ticks float64
+		for _, b := range gaps {
+			if k := ticksIn(b.mean(), length); math.Abs(b.mean()/length-k) <= within {
+				sum, ticks = sum+b.sum, ticks+k*float64(b.count)
+			}
+		}
+		if ticks > 0 {
+			length = sum / ticks
+		}
+	}
+	return length
+}
+
+// miss is how far some gaps are from whole ticks.
+type miss struct{ by, count float64 }
+
+// missesOf gives 0 for a gap that is a multiple of length, up to 2 for one that
+// is halfway between two. Random gaps have a mean of 1.
+func missesOf(gaps histogram, length float64) []miss {
+	misses := make([]miss, len(gaps))
+	for i, b := range gaps {
+		off := math.Abs(b.mean()/length - ticksIn(b.mean(), length))
+		misses[i] = miss{1 - math.Cos(2*math.Pi*min(off, 0.5)), float64(b.count)}
+	}
+	return misses
+}
+
+// meanOfLeast returns the mean miss of the kept gaps that miss least.
+func meanOfLeast(misses []miss, kept float64) float64 {
+	slices.SortFunc(misses, func(a, b miss) int { return cmp.Compare(a.by, b.by) })
+	sum, left := 0.0, kept
+	for _, m := range misses {
+		taken := min(m.count, left)
+		sum, left = sum+taken*m.by, left-taken
+	}
+	return sum / kept
+}
+
+// commonestGap finds the tick of a server that also sends between ticks, as a
+// sharp peak with a quarter of the gaps. Random gaps put 3% there.
+func commonestGap(gaps histogram) beat {
+	const width, minShare = 1.08, 0.25
+	var peak histogram
+	var most, count int64
+	start := 0
+	for i, b := range gaps {
+		for count += b.count; gaps[start].mean()*width < b.mean(); start++ {
+			count -= gaps[start].count
+		}
+		if count > most {
+			peak, most = gaps[start:i+1], count
+		}
+	}
+	if most < minGaps || float64(most) < minShare*float64(gaps.total().count) {
+		return beat{}
+	}
+	length := peak.total().mean()
+	return beat{length, jitter(peak, length)}
+}
+
+// jitter is the root mean square of how far gaps are from whole ticks. It
+// leaves out the worst 2%, which are mostly handshakes and other packets that no tick sent.
+func jitter(gaps histogram, length float64) float64 {
+	var squares []miss
+	for _, b := range gaps {
+		due, count := length*ticksIn(b.mean(), length), float64(b.count)
+		squares = append(squares, miss{max(0, b.squares/count-2*due*b.mean()+due*due), count})
+	}
+	return math.Sqrt(meanOfLeast(squares, math.Floor(0.98*float64(gaps.total().count))))
+}
+
+// How a client's snapshots are spaced.
+const (
+	spacingUnknown   = "unknown"
+	spacingWhole     = "whole-ticks" // nearly always the same number of ticks
+	spacingMixed     = "mixed"       // several numbers, as when a server meets a rate on average
+	spacingIrregular = "irregular"   // often between ticks
+)
+
+// spacing also returns the numbers of ticks that make up 1% or more of the gaps, commonest first.
+func spacing(all histogram, length float64) (string, []GapShare) {
+	gaps, shares := usualGaps(all), []GapShare{}
+	count := float64(gaps.total().count)
+	if length == 0 || count < minGaps {
+		return spacingUnknown, shares
+	}
+	var regular float64
+	for _, b := range gaps {
+		k := ticksIn(b.mean(), length)
+		if math.Abs(b.mean()/length-k) > onBeat {
+			continue
+		}
+		if len(shares) == 0 || shares[len(shares)-1].Ticks != int(k) {
+			shares = append(shares, GapShare{Ticks: int(k)})
+		}
+		shares[len(shares)-1].Share += float64(b.count) / count
+		regular += float64(b.count) / count
+	}
+	shares = slices.DeleteFunc(shares, func(s GapShare) bool { return s.Share < 0.01 })
+	slices.SortStableFunc(shares, func(a, b GapShare) int { return cmp.Compare(b.Share, a.Share) })
+	for i := range shares {
+		shares[i].Share = rounded(shares[i].Share)
+	}
+	if regular < 0.7 || len(shares) == 0 {
+		return spacingIrregular, shares
+	}
+	for _, s := range shares[1:] {
+		// Loss doubles some gaps, so a multiple of the commonest must be frequent to count.
+		if s.Share > 0.12 || s.Share > 0.03 && s.Ticks%shares[0].Ticks != 0 {
+			return spacingMixed, shares
+		}
+	}
+	return spacingWhole, shares
+}
