@@ -58,7 +58,11 @@ func TestTheRateFollowsALinkThatNarrowsAndWidens(t *testing.T) {
 			between(t, "the use of the link", last(8*second)/(wanted*c.share), 0.8, 1.05)
 			setLink(t, sim.Player(0), wide)
 			sim.Run(10 * second)
-			between(t, "the rate once it has widened", last(second)/wanted, 0.9, 1.2)
+			// What the game wants falls as the codec learns, so the measure is a match that was never narrowed.
+			control := start(t, swarm(c.midges), Match{Players: 1, Link: wide})
+			free := record(control)
+			control.Run(sim.Now())
+			between(t, "the rate once it has widened", last(second)/free.rate(sim.Now()-second, sim.Now()), 0.95, 1.2)
 		})
 	}
 }

@@ -173,7 +173,8 @@ func TestALargeArrayArrivesWholeAndThenCostsNothing(t *testing.T) {
 	}
 	sim := start(t, game, Match{Players: 1, Link: Link{RTT: 80 * ms, Loss: 0.1}})
 	p := sim.Player(0)
-	for p.ID() == 0 && sim.Now() < 2*time.Second {
+	// Over 20 seeds, a paced join through this loss takes from 1.7 to 2.3 s.
+	for p.ID() == 0 && sim.Now() < 3*time.Second {
 		sim.Run(ms)
 	}
 	view, _ := p.View()

@@ -1,3 +1,5 @@
+//go:build !js
+
 // Package chromium lets tests use pages in a real, headless browser.
 package chromium
 
