@@ -42,10 +42,12 @@ func (s *suite) measureArena() (arenaMatch, error) {
 	return m, nil
 }
 
+// joinGap keeps players under the server's limit on handshakes.
+const joinGap = 3 * time.Millisecond
+
 // playArena plays as the bots command does, but on sockets that log every packet.
 // Its result is those logs.
 func playArena(j job) error {
-	const joinGap = 3 * time.Millisecond // under the server's limit on handshakes
 	remote, err := netip.ParseAddrPort(j.Addr)
 	if err != nil {
 		return err

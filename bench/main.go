@@ -27,6 +27,8 @@ type part struct {
 var parts = []part{
 	{"codec", "The codec on real matches", codecPart},
 	{"server", "The server beside a bare socket", serverPart},
+	{"measures", "Keeping measures", measuresPart},
+	{"rooms", "Rooms", roomsPart},
 	{"colyseus", "Beside Colyseus", colyseusPart},
 	{"growth", "Growth", growthPart},
 	{"sight", "Sight", sightPart},
@@ -38,6 +40,9 @@ var parts = []part{
 
 // maxPlayers keeps the arena small enough for the 16-bit positions of the Colyseus room.
 const maxPlayers = 250
+
+// maxRooms is under the server's default limit.
+const maxRooms = 1000
 
 func main() {
 	playRoleIfChild()
@@ -53,6 +58,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 	flags.DurationVar(&s.duration, "duration", 15*time.Second, "how long each match is measured for")
 	flags.DurationVar(&s.warmUp, "warm-up", 5*time.Second, "how long a match runs after the last join before it is measured")
 	flags.IntVar(&s.players, "players", 128, "the players in the parts server, colyseus and bots")
+	flags.IntVar(&s.rooms, "rooms", 100, "the rooms in the part rooms")
 	flags.StringVar(&s.profiles, "profiles", "", "save CPU profiles of the measured Go processes in this `folder`, which slows them a little")
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return 0
@@ -67,6 +73,8 @@ func run(args []string, stdout, stderr io.Writer) int {
 		err = errors.New("--duration must be at least 100ms, and --warm-up cannot be negative")
 	case s.players < 1 || s.players > maxPlayers:
 		err = fmt.Errorf("--players must be from 1 to %d", maxPlayers)
+	case s.rooms < 1 || s.rooms > maxRooms:
+		err = fmt.Errorf("--rooms must be from 1 to %d", maxRooms)
 	}
 	if err != nil {
 		s.progress("%v", err)

@@ -85,11 +85,12 @@ func TestPartsOnLoopback(t *testing.T) {
 	for name, rows := range map[string][]string{
 		"server": {"| Tickahead | ", "| Bare UDP, a packet at a time | ", "| Bare UDP, batched once a tick | ", "| quic-go datagrams | "},
 		"bots":   {"| 3 | "},
+		"rooms":  {"| 2 | "},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			profiles := t.TempDir()
-			results, _ := runSuite(t, 0, "--parts", name, "--players", "3", "--warm-up", "200ms", "--duration", "700ms", "--profiles", profiles)
+			results, _ := runSuite(t, 0, "--parts", name, "--players", "3", "--rooms", "2", "--warm-up", "200ms", "--duration", "700ms", "--profiles", profiles)
 			wantText(t, results, rows...)
 			if profile, err := os.ReadFile(filepath.Join(profiles, name+".prof")); len(profile) == 0 {
 				t.Errorf("the profile is empty: %v", err)

@@ -11,8 +11,8 @@ import (
 type match struct {
 	server  *exec.Cmd
 	clients func(addr string) *exec.Cmd
-	// clientsResult, if set, receives what the clients print as they end.
-	clientsResult any
+	// The results, if set, receive what each prints as it ends.
+	serverResult, clientsResult any
 }
 
 // measure reads both ends once everyone has joined and warmed up, and again after the suite's duration.
@@ -21,7 +21,7 @@ func (s *suite) measure(m match) (server, clients window, err error) {
 	if err != nil {
 		return server, clients, err
 	}
-	defer func() { err = errors.Join(err, host.finish(nil)) }()
+	defer func() { err = errors.Join(err, host.finish(m.serverResult)) }()
 	guests, err := startChild("clients", m.clients(host.addr))
 	if err != nil {
 		return server, clients, err

@@ -23,12 +23,16 @@ type job struct {
 	Addr, Script string
 	// Profile names the CPU profile, if one is wanted.
 	Profile string
+	// onMark, if set, is called at both ends of the measured time.
+	onMark func()
 }
 
 // A role sets itself up, calls [job.answer], and cleans up.
 var roles = map[string]func(job) error{
 	"arena server":   serveArena,
 	"arena players":  playArena,
+	"rooms server":   serveRooms,
+	"light players":  playLightly,
 	"bots":           runBots,
 	"plain server":   servePlain,
 	"batched server": serveBatched,
@@ -78,6 +82,9 @@ func (j job) answer(addr string, count func() reading) error {
 		}
 		if err != nil {
 			return err
+		}
+		if j.onMark != nil && lines.Text() == markLine {
+			j.onMark()
 		}
 	}
 	return lines.Err()

@@ -14,7 +14,7 @@ const tickRate = 60
 type suite struct {
 	traces, profiles string
 	duration, warmUp time.Duration
-	players          int
+	players, rooms   int
 
 	results, log io.Writer
 	writeFailure error
