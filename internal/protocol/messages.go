@@ -184,7 +184,7 @@ func Decode(data []byte) (m Message) {
 		refusal := Refusal{Ending: ReadEnding(&r)}
 		lines := strings.Split(r.Text(math.MaxInt32), "\n")
 		for i := range lines {
-			lines[i] = printable(lines[i])
+			lines[i] = Printable(lines[i])
 		}
 		refusal.Fields = strings.Join(lines, "\n")
 		m = refusal
@@ -218,4 +218,4 @@ func readCommand(r *wire.Reader) Command {
 	return Command{ident.Tick(r.Uint(16, 1<<62)), int(r.Uint(2, 1<<16)), r.Text(maxCommandBytes)}
 }
 
-func readName(r *wire.Reader) string { return printable(r.Text(MaxNameBytes)) }
+func readName(r *wire.Reader) string { return Printable(r.Text(MaxNameBytes)) }

@@ -52,7 +52,7 @@ func CheckName(field, name string) error {
 	if len(name) > MaxNameBytes {
 		return fmt.Errorf("%s is %d bytes long; it can be at most %d", field, len(name), MaxNameBytes)
 	}
-	if printable(name) != name {
+	if Printable(name) != name {
 		return fmt.Errorf("%s is %q; it must be UTF-8 with no control characters", field, name)
 	}
 	return nil
@@ -114,9 +114,9 @@ func GapOf(rate float64) time.Duration {
 	return time.Duration(math.Round(float64(time.Second) / rate))
 }
 
-// printable replaces whatever in a peer's text could steer a terminal or break
+// Printable replaces whatever in a peer's text could steer a terminal or break
 // a log line. The result is no longer than s.
-func printable(s string) string {
+func Printable(s string) string {
 	return strings.Map(func(r rune) rune {
 		if r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
 			return '?'
@@ -142,5 +142,5 @@ func (e Ending) Write(w *wire.Writer) {
 
 // ReadEnding reads what Write wrote. Check r for failure afterwards.
 func ReadEnding(r *wire.Reader) Ending {
-	return Ending{endCodes[r.Uint(2, uint64(len(endCodes)-1))], printable(r.Text(maxTextBytes))}
+	return Ending{endCodes[r.Uint(2, uint64(len(endCodes)-1))], Printable(r.Text(maxTextBytes))}
 }
