@@ -23,7 +23,6 @@ require (
 	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
 	github.com/quic-go/qpack v0.6.0 // indirect
 	golang.org/x/net v0.63.0 // indirect
-	golang.org/x/text v0.44.0 // indirect
 )
 
 require (
@@ -33,4 +32,5 @@ require (
 	github.com/gopacket/gopacket v1.8.0
 	golang.org/x/image v0.45.0
 	golang.org/x/mod v0.44.0
+	golang.org/x/text v0.44.0
 )

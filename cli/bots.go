@@ -25,6 +25,7 @@ type botsFlags struct {
 	Duration time.Duration `placeholder:"D" help:"Leave after playing this long. The default is to play until interrupted."`
 	Timeout  time.Duration `default:"10s" help:"Give up after this much silence."`
 	Name     string        `default:"bot" help:"The bots' name. With more than one, each gets a number after it."`
+	Join     joinFlags     `embed:""`
 	Player   playerFlags   `embed:""`
 	JSON     bool          `name:"json" help:"Print the report as JSON."`
 }
@@ -37,20 +38,26 @@ func (f *botsFlags) Validate() error {
 		}
 	}
 	return cmp.Or(within("--count", f.Count, 1, servercore.MaxPlayers), within("--duration", f.Duration, 0, maxDuration),
-		checkTimeout(f.Timeout), protocol.CheckName("--name", f.nameOf(f.Count-1)), f.Player.check())
+		checkTimeout(f.Timeout), protocol.CheckName("--name", f.nameOf(f.Count-1)), f.Join.check(), f.Player.check())
 }
 
-func (f *botsFlags) nameOf(i int) string {
-	if f.Count == 1 {
-		return f.Name
+func (f *botsFlags) nameOf(i int) string { return numbered(f.Name, i, f.Count) }
+
+// numbered returns the name of the i-th of count.
+func numbered(name string, i, count int) string {
+	if count == 1 {
+		return name
 	}
-	return fmt.Sprintf("%s %d", f.Name, i+1)
+	return fmt.Sprintf("%s %d", name, i+1)
 }
 
 // joinGap spreads the joins out, to stay under a server's limit on handshakes.
 const joinGap = 3 * time.Millisecond
 
 func (p Program[W, I]) bots(ctx context.Context, flags *botsFlags, out *console) error {
+	if err := flags.Join.load(flags.Count); err != nil {
+		return err
+	}
 	report := stats.Report{Clients: make([]stats.Client, flags.Count)}
 	failures := make([]error, flags.Count)
 	var playing atomic.Int32
@@ -83,6 +90,7 @@ func (p Program[W, I]) bots(ctx context.Context, flags *botsFlags, out *console)
 func (p Program[W, I]) bot(ctx context.Context, flags *botsFlags, i int, playing *atomic.Int32) (stats.Client, error) {
 	config := flags.Player.config(flags.Timeout)
 	config.Name = flags.nameOf(i)
+	flags.Join.apply(&config, i)
 	sleep(ctx, time.Duration(i)*joinGap)
 	c, err := client.Dial(ctx, p.Game, flags.Addr, config)
 	if refusal, refused := errors.AsType[*client.Error](err); refused {
@@ -128,7 +136,7 @@ var remedies = map[stats.End]string{
 	stats.ServerFull:   "; lower --count, or start the server with a higher --max-players",
 	stats.WrongGame:    "; build the bots and the server from the same version of the same game",
 	stats.Timeout:      "; check that a server runs at that address (demo needs --listen), and that UDP can reach it",
-	stats.Unauthorized: "; ask whoever runs the server for access",
+	stats.Unauthorized: "; ask whoever runs the server for its --password, a --token or its --server-key",
 	stats.ServerClosed: "; start the server again",
 }
 

@@ -1,5 +1,5 @@
-// Package cli gives a game a command line: serve, bots and sim, and with a
-// [Browser], demo and bundle.
+// Package cli gives a game a command line: serve, bots, sim, key and token, and
+// with a [Browser], demo, bundle and release.
 //
 //	func main() { cli.Main(Rules) }
 //
@@ -19,7 +19,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/alecthomas/kong"
 
@@ -41,8 +40,13 @@ type Program[W, I any] struct {
 	// error from it is wrong usage.
 	Prepare func(players int) (tickahead.Game[W, I], error)
 	// Handlers, if set, gives serve and demo their handlers, with the logger that they write to.
+	// It is called for the default room, and for each of --rooms-on-demand, perhaps at once.
 	// A simulation has none, so that it saves nothing.
 	Handlers func(*slog.Logger) []server.Handler
+	// Configure, if set, is given the config that the flags of serve or demo have made,
+	// to set Admit, NewRoom or any other field. Handlers that it adds serve the default
+	// room and those of --rooms-on-demand. A NewRoom of its own takes that flag's place.
+	Configure func(*server.Config) error
 	// Browser, if set, lets the game be played in a browser.
 	Browser *Browser
 	// Commands are listed after the built-in ones.
@@ -50,9 +54,10 @@ type Program[W, I any] struct {
 }
 
 // Main runs the command that the program's arguments ask for, and exits. An
-// interrupt ends the command in good order, and a second one at once.
+// interrupt or SIGTERM ends the command in good order, and a second one at once.
+// For serve the second only cuts --drain short, and the third ends it at once.
 func (p Program[W, I]) Main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.WithValue(context.Background(), ownsSignals{}, true), stopSignals...)
 	context.AfterFunc(ctx, stop)
 	os.Exit(p.Run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
@@ -87,6 +92,7 @@ func (p Program[W, I]) run(ctx context.Context, name string, args []string, out 
 		kong.Description(fmt.Sprintf("Serve, load and simulate %s.", cmp.Or(p.Game.Name, "the game"))),
 		kong.Writers(out.results, out.log),
 		kong.Exit(func(int) { helped = true }),
+		kong.Vars{"version": versionLine(name)},
 	}
 	byName := map[string]Command{}
 	for _, c := range p.commands(out) {
@@ -98,7 +104,9 @@ func (p Program[W, I]) run(ctx context.Context, name string, args []string, out 
 		}
 		options = append(options, kong.DynamicCommand(c.Name, c.Help, "", c.Flags))
 	}
-	parser, err := kong.New(&struct{}{}, options...)
+	parser, err := kong.New(&struct {
+		Version kong.VersionFlag `help:"Print the program's version."`
+	}{}, options...)
 	if err != nil {
 		return fmt.Errorf("cli: Program.Flags or Program.Commands: %w", err)
 	}

@@ -29,6 +29,9 @@ func (p Program[W, I]) commands(out *console) []Command {
 		builtIn("bots", "Join a server with bots, each a full client.", &botsFlags{}, p.bots, out),
 		builtIn("sim", "Play a match with bots on a simulated network.", &simFlags{Plugins: own}, p.simulate, out),
 	}
+	list = append(list,
+		builtIn("key", "Make a key, and print its public half.", &keyFlags{}, makeKey, out),
+		builtIn("token", "Make a token, which lets an account into a server.", &tokenFlags{}, issueTokens, out))
 	if p.Browser != nil {
 		serve.Plugins = append(kong.Plugins{&serve.web}, own...)
 		demo := builtIn("demo", p.Browser.demoHelp(), &demoFlags{Plugins: own}, p.demo, out)

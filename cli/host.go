@@ -20,11 +20,14 @@ type hosting struct {
 	// web is used if its Addr is set, which came from webFlag.
 	web     web.Config
 	webFlag string
+	// roomsOnDemand gives the server a NewRoom.
+	roomsOnDemand bool
 }
 
 // host is a server that is ready to run, with its page if it has one.
 type host struct {
 	*server.Server
+	config server.Config
 	logger *slog.Logger
 	url    string
 	// release frees all but the server.
@@ -34,9 +37,10 @@ type host struct {
 func (p Program[W, I]) host(ctx context.Context, game tickahead.Game[W, I], want hosting, out *console) (h host, err error) {
 	h = host{logger: slog.New(slog.NewTextHandler(out, nil)), release: func() {}}
 	want.server.Logger, want.web.Logger = h.logger, h.logger
-	if p.Handlers != nil {
-		want.server.Handlers = p.Handlers(h.logger)
+	if err := p.configure(&want.server, want.roomsOnDemand); err != nil {
+		return h, err
 	}
+	h.config = want.server
 	build := func() {}
 	if want.web.Addr != "" {
 		pages, err := p.Browser.open(ctx)
@@ -48,7 +52,7 @@ func (p Program[W, I]) host(ctx context.Context, game tickahead.Game[W, I], want
 		if err != nil {
 			return h, adviseOnPort(err, want.webFlag)
 		}
-		want.server.Conns, h.url = []net.PacketConn{listener}, listener.URL()
+		want.server.Conns, h.url = append(want.server.Conns, listener), listener.URL()
 		h.release = func() {
 			pages.stopBuild()
 			_ = listener.Close() // a server that has run has closed it already

@@ -146,12 +146,3 @@ func summary(s *stats.Server) string {
 	}
 	return text
 }
-
-func countConnected(clients []stats.Client) (count int) {
-	for _, c := range clients {
-		if c.End == stats.Connected {
-			count++
-		}
-	}
-	return count
-}

@@ -3,11 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
 	"errors"
 	"time"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/tickahead/tickahead/a2s"
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/servercore"
 )
@@ -15,9 +17,13 @@ import (
 type serveFlags struct {
 	Listen     string        `default:":24785" help:"The UDP address to listen on."`
 	Name       string        `placeholder:"TEXT" help:"The server's name."`
-	MaxPlayers int           `default:"256" help:"Refuse players beyond this many."`
+	MaxPlayers int           `default:"256" help:"Refuse players beyond this many in a room."`
 	Duration   time.Duration `placeholder:"D" help:"Stop after this long. The default is to run until interrupted."`
 	Timeout    time.Duration `default:"10s" help:"Drop a client after this much silence."`
+	Drain      time.Duration `placeholder:"D" help:"At a signal, refuse joins and give the players up to this long to finish."`
+	NoQuery    bool          `help:"Do not answer server browsers, which are told the players' names."`
+	Access     accessFlags   `embed:""`
+	Rooms      roomFlags     `embed:""`
 	Match      matchFlags    `embed:""`
 	kong.Plugins
 	JSON bool `name:"json" help:"Print the report as JSON."`
@@ -29,7 +35,8 @@ type serveFlags struct {
 // Validate is called by kong.
 func (f *serveFlags) Validate() error {
 	return cmp.Or(checkAddress("--listen", f.Listen), f.web.check(), protocol.CheckName("--name", f.Name), within("--max-players", f.MaxPlayers, 1, servercore.MaxPlayers),
-		within("--duration", f.Duration, 0, maxDuration), checkTimeout(f.Timeout), f.Match.check())
+		within("--duration", f.Duration, 0, maxDuration), checkTimeout(f.Timeout), f.Match.check(),
+		within("--drain", f.Drain, 0, maxDuration), f.Access.check(), within("--max-rooms", f.Rooms.MaxRooms, 1, maxRooms))
 }
 
 func (p Program[W, I]) serve(ctx context.Context, flags *serveFlags, out *console) error {
@@ -39,6 +46,14 @@ func (p Program[W, I]) serve(ctx context.Context, flags *serveFlags, out *consol
 	}
 	want := hosting{server: flags.Match.config(), webFlag: "--web"}
 	want.server.Addr, want.server.Name, want.server.MaxPlayers, want.server.Timeout = flags.Listen, flags.Name, flags.MaxPlayers, flags.Timeout
+	want.server.MaxRooms, want.roomsOnDemand = flags.Rooms.MaxRooms, flags.Rooms.RoomsOnDemand
+	if err := flags.Access.apply(&want.server); err != nil {
+		return err
+	}
+	queries := a2s.New()
+	if !flags.NoQuery {
+		want.server.Query = queries.Answer
+	}
 	if want.web, err = flags.web.config(); err != nil {
 		return err
 	}
@@ -47,20 +62,23 @@ func (p Program[W, I]) serve(ctx context.Context, flags *serveFlags, out *consol
 		return err
 	}
 	defer srv.release()
-	srv.logger.Info("listening", "address", srv.Addr(), "game", game.Name)
+	if !flags.NoQuery {
+		defer srv.list(queries, game.Version)()
+	}
+	srv.logger.Info("listening", "address", srv.Addr(), "game", game.Name, "public_key", hex.EncodeToString(srv.PublicKey().Bytes()))
 	if srv.url != "" {
 		srv.logger.Info("serving the page", "url", srv.url)
 	}
 
-	ctx, stop := withDuration(ctx, flags.Duration)
+	ended, stop := withDuration(context.WithoutCancel(ctx), flags.Duration)
 	defer stop()
 	stopProgress := every(progressGap, func(time.Duration) {
-		report := srv.Report()
-		srv.logger.Info("running", "players", countConnected(report.Clients), "ticks", report.Server.Ticks, "rewinds", report.Server.Rewinds)
+		totals := srv.Totals()
+		srv.logger.Info("running", "players", totals.Players, "rooms", len(srv.Rooms()), "ticks", totals.Ticks, "rewinds", totals.Rewinds)
 	})
-	err = srv.Run(ctx)
+	rooms, err := srv.runUntil(ctx, ended, flags.Drain)
 	stopProgress()
-	return errors.Join(err, out.report(srv.Report(), flags.JSON))
+	return errors.Join(err, out.report(srv.lastReport(rooms), flags.JSON))
 }
 
 // withDuration ends ctx after d, unless that is zero.

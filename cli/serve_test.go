@@ -16,10 +16,21 @@ import (
 // serve starts a server, and returns the address that it logs.
 func serve(t *testing.T, flags string) (c *command, addr string) {
 	t.Helper()
-	c = start(t, "serve --listen "+testkit.Loopback+" "+flags)
-	logged := regexp.MustCompile(`listening.*(127\.0\.0\.1:\d+)`)
+	return serveProgram(t, program{Game: testkit.NewGame()}, flags)
+}
+
+func serveProgram(t *testing.T, p program, flags string) (c *command, addr string) {
+	t.Helper()
+	c = startProgram(t, p, strings.Fields("serve --listen "+testkit.Loopback+" "+flags)...)
+	return c, c.awaitAddress()
+}
+
+func (c *command) awaitAddress() string {
+	t := c.t
+	t.Helper()
+	logged := regexp.MustCompile(`listening.*?(127\.0\.0\.1:\d+)`)
 	testkit.Eventually(t, "the server to listen", func() bool { return logged.MatchString(c.stderr.String()) })
-	return c, logged.FindStringSubmatch(c.stderr.String())[1]
+	return logged.FindStringSubmatch(c.stderr.String())[1]
 }
 
 func (c *command) awaitLog(text string, times int) {

@@ -10,7 +10,7 @@ import (
 // floors lists the packages from the bottom up. Each may import only those on
 // lower floors. "." is the root, and "x/..." is all that lies in x.
 var floors = [][]string{
-	{"internal/capture", "internal/ident", "internal/plot", "internal/queue", "internal/wire"},
+	{"internal/capture", "internal/ident", "internal/plot", "internal/queue", "internal/textfile", "internal/wire"},
 	{"stats", "internal/table", "internal/step", "internal/schema", "internal/entropy", "internal/clock",
 		"internal/udp", "internal/link", "internal/traffic"},
 	{"internal/measure", "overlay"},
@@ -19,7 +19,7 @@ var floors = [][]string{
 	{"internal/timeline", "internal/conn", "internal/record"},
 	{"internal/servercore", "internal/clientcore"},
 	{"internal/gate"},
-	{"token"},
+	{"token", "internal/keyfile"},
 	{"server", "client", "internal/gotool", "internal/launch", "internal/linkflags", "internal/proxy"},
 	{"netsim", "admin", "replay", "agones", "web", "a2s", "internal/site"},
 	{"cli", "internal/testkit", "internal/chromium"},

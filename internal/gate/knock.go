@@ -20,7 +20,7 @@ const (
 	// maxAdmitTimeout is under the 20 s that a client waits for its first world.
 	defaultAdmitTimeout, maxAdmitTimeout = 5 * time.Second, 15 * time.Second
 	// defaultJoinsPerMinute is also how many may come at once: a full room from one LAN party, twice over.
-	defaultJoinsPerMinute, maxJoinsPerMinute = 512, 1_000_000
+	defaultJoinsPerMinute, MaxJoinsPerMinute = 512, 1_000_000
 )
 
 // TooSlow refuses a join that was not decided in time.
@@ -30,8 +30,8 @@ func (r *Rules) complete() error {
 	switch {
 	case r.AdmitTimeout < 0 || r.AdmitTimeout > maxAdmitTimeout:
 		return fmt.Errorf("AdmitTimeout is %v; it must be above 0 and at most %v", r.AdmitTimeout, maxAdmitTimeout)
-	case r.JoinsPerMinute < 0 || r.JoinsPerMinute > maxJoinsPerMinute:
-		return fmt.Errorf("JoinsPerMinute is %d; it must be from 1 to %d", r.JoinsPerMinute, maxJoinsPerMinute)
+	case r.JoinsPerMinute < 0 || r.JoinsPerMinute > MaxJoinsPerMinute:
+		return fmt.Errorf("JoinsPerMinute is %d; it must be from 1 to %d", r.JoinsPerMinute, MaxJoinsPerMinute)
 	}
 	r.AdmitTimeout, r.JoinsPerMinute = cmp.Or(r.AdmitTimeout, defaultAdmitTimeout), cmp.Or(r.JoinsPerMinute, defaultJoinsPerMinute)
 	return protocol.CheckPassword(r.Password)

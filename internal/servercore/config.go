@@ -35,7 +35,7 @@ const (
 	defaultRewindBudget    = 2
 	maxRewindBudget        = 1000
 
-	defaultReconnectGrace, maxReconnectGrace = 30 * time.Second, time.Hour
+	defaultReconnectGrace, MaxReconnectGrace = 30 * time.Second, time.Hour
 )
 
 // complete checks the config and fills in its defaults.
@@ -47,8 +47,8 @@ func (c *Config) complete() error {
 		return fmt.Errorf("RewindWindow is %v; it can be at most %v", c.RewindWindow, protocol.MaxRewindWindow)
 	case c.LagCompensation > protocol.MaxLagCompensation:
 		return fmt.Errorf("LagCompensation is %v; it can be at most %v", c.LagCompensation, protocol.MaxLagCompensation)
-	case c.ReconnectGrace > maxReconnectGrace:
-		return fmt.Errorf("ReconnectGrace is %v; it can be at most %v", c.ReconnectGrace, maxReconnectGrace)
+	case c.ReconnectGrace > MaxReconnectGrace:
+		return fmt.Errorf("ReconnectGrace is %v; it can be at most %v", c.ReconnectGrace, MaxReconnectGrace)
 	case !(c.RewindBudget >= 0 && c.RewindBudget <= maxRewindBudget):
 		return fmt.Errorf("RewindBudget is %v; it must be above 0 and at most %d", c.RewindBudget, maxRewindBudget)
 	}

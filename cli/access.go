@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"cmp"
+	"crypto/ecdh"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tickahead/tickahead/client"
+	"github.com/tickahead/tickahead/internal/gate"
+	"github.com/tickahead/tickahead/internal/keyfile"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/servercore"
+	"github.com/tickahead/tickahead/internal/textfile"
+	"github.com/tickahead/tickahead/server"
+)
+
+// accessFlags say who may join serve.
+type accessFlags struct {
+	KeyFile        string        `placeholder:"FILE" help:"The server's key, from \"key server\", for clients to pin. The default is a new one for each run."`
+	Password       string        `placeholder:"TEXT" help:"What every client must give."`
+	TokenKey       string        `placeholder:"KEY" help:"Let in only those with a token that this public key checks: as \"key token\" prints it, or a PEM file."`
+	ServerID       string        `name:"server-id" placeholder:"ID" help:"What tokens call this server."`
+	JoinsPerMinute int           `default:"512" help:"How many joins one address may try. Loopback has no limit."`
+	ReconnectGrace time.Duration `default:"30s" help:"How long a player with an account is kept after its connection is lost. 0 turns that off."`
+}
+
+func (f *accessFlags) check() error {
+	if f.TokenKey != "" && f.ServerID == "" {
+		return errors.New("--token-key needs --server-id, by which tokens name this server")
+	}
+	return cmp.Or(ofFlag("--password", protocol.CheckPassword(f.Password)), protocol.CheckName("--server-id", f.ServerID),
+		within("--joins-per-minute", f.JoinsPerMinute, 1, gate.MaxJoinsPerMinute), within("--reconnect-grace", f.ReconnectGrace, 0, servercore.MaxReconnectGrace))
+}
+
+func (f *accessFlags) apply(c *server.Config) (err error) {
+	c.Password, c.ID, c.JoinsPerMinute, c.ReconnectGrace = f.Password, f.ServerID, f.JoinsPerMinute, cmp.Or(f.ReconnectGrace, server.NoReconnect)
+	if f.KeyFile != "" {
+		if c.Key, err = keyfile.Private[*ecdh.PrivateKey](f.KeyFile); err != nil {
+			return ofFlag("--key-file", adviseOnKey(err, "server"))
+		}
+	}
+	if f.TokenKey != "" {
+		c.TokenKey, err = keyfile.TokenPublic(f.TokenKey)
+	}
+	return ofFlag("--token-key", adviseOnPublicKey(err))
+}
+
+// joinFlags are what bots bring to a join.
+type joinFlags struct {
+	Room      string `placeholder:"NAME" help:"The room to join. A token names its own."`
+	Password  string `placeholder:"TEXT" env:"TICKAHEAD_PASSWORD" help:"The server's password."`
+	Token     string `placeholder:"TEXT" env:"TICKAHEAD_TOKEN" help:"A token, which is good for one bot at a time."`
+	TokenFile string `placeholder:"FILE" help:"A token for each bot, one on each line, in place of --token."`
+	ServerKey string `placeholder:"KEY" help:"Join only a server with this public key: as \"key server\" prints it, or a PEM file."`
+
+	// These are set by load.
+	tokens []string
+	pinned *ecdh.PublicKey
+}
+
+func (f *joinFlags) check() error {
+	return cmp.Or(protocol.CheckName("--room", f.Room), ofFlag("--password", protocol.CheckPassword(f.Password)), ofFlag("--token", protocol.CheckToken(f.Token)))
+}
+
+// load reads the files that the flags name, for count bots.
+func (f *joinFlags) load(count int) (err error) {
+	if f.TokenFile != "" {
+		if f.tokens, err = readTokens(f.TokenFile, count); err != nil {
+			return ofFlag("--token-file", err)
+		}
+	}
+	if f.ServerKey != "" {
+		f.pinned, err = keyfile.ServerPublic(f.ServerKey)
+	}
+	return ofFlag("--server-key", adviseOnPublicKey(err))
+}
+
+func readTokens(name string, count int) (tokens []string, err error) {
+	text, err := textfile.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	for i, line := range strings.Split(string(text), "\n") {
+		if line = strings.TrimSpace(line); line != "" {
+			tokens = append(tokens, line)
+		}
+		if err := protocol.CheckToken(line); err != nil {
+			return nil, fmt.Errorf("%q, line %d: %w", name, i+1, err)
+		}
+	}
+	if len(tokens) < count {
+		return nil, fmt.Errorf("%q has %d tokens, and --count is %d; each bot needs its own", name, len(tokens), count)
+	}
+	return tokens, nil
+}
+
+// apply sets up the i-th bot.
+func (f *joinFlags) apply(c *client.Config, i int) {
+	c.Room, c.Password, c.Token, c.ServerKey = f.Room, f.Password, f.Token, f.pinned
+	if f.tokens != nil {
+		c.Token = f.tokens[i]
+	}
+}
+
+func ofFlag(flag string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", flag, err)
+}
