@@ -78,20 +78,6 @@ func (s *Ship) escape(w *World) (heading float32, threatened bool) {
 	return 0, false
 }
 
-// headingTo is good to 0.001 of a turn, and the same on every CPU.
-func (p Point) headingTo(q Point) float32 {
-	x, y := q.X-p.X, q.Y-p.Y
-	slope := min(abs(x), abs(y)) / max(abs(x), abs(y), 1e-6)
-	heading := float32(slope * (0.125 + float32(0.0435*(1-slope))))
-	if abs(y) > abs(x) {
-		heading = 0.25 - heading
-	}
-	if x < 0 {
-		heading = 0.5 - heading
-	}
-	return float32(math.Copysign(float64(heading), float64(y)))
-}
-
 // turnBetween returns the shorter turn from one heading to another.
 func turnBetween(from, to float32) float32 { return wrap(to-from+0.5) - 0.5 }
 

@@ -1,27 +1,23 @@
 package arena
 
-import "math"
+import (
+	"math"
+
+	"github.com/tickahead/tickahead/portable"
+)
 
 // direction returns the unit vector of a heading, which is in turns from the X axis towards Y.
-func direction(heading float32) (x, y float32) { return sine(heading + 0.25), sine(heading) }
-
-// sine is good to 0.0002. Unlike math.Sin it gives the same bits on every CPU.
-func sine(turns float32) float32 {
-	t := float64(turns) - math.RoundToEven(float64(turns))
-	if math.Abs(t) > 0.25 {
-		t = math.Copysign(0.5, t) - t
-	}
-	x := t * (2 * math.Pi)
-	square := x * x
-	series := 1.0/120 - float64(square*(1.0/5040))
-	series = float64(square*series) - 1.0/6
-	return float32(x * (1 + float64(square*series)))
+func direction(heading float32) (x, y float32) {
+	sin, cos := portable.Sincos(float64(heading) * (2 * math.Pi))
+	return float32(cos), float32(sin)
 }
+
+func (p Point) headingTo(q Point) float32 { return portable.Atan2(q.Y-p.Y, q.X-p.X) / (2 * math.Pi) }
 
 // wrap brings a heading into [0, 1), on the grid of its tags.
 func wrap(heading float32) float32 {
 	const steps = 1024
-	return float32(int(math.RoundToEven(float64(heading)*steps))&(steps-1)) / steps
+	return float32(float32(int(math.RoundToEven(float64(heading)*steps))&(steps-1)) / steps)
 }
 
 func (p Point) ahead(heading, distance float32) Point {

@@ -1,6 +1,9 @@
 package rules
 
-import "github.com/tickahead/tickahead"
+import (
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/portable"
+)
 
 // bot plays in the demo and in tests. It heads for the nearest coin, and rests
 // for most of each second, so that people can win.
@@ -11,8 +14,8 @@ func bot(w *World, b tickahead.Bot) (in Input) {
 	for _, me := range w.Players.OwnedBy(b.Player) {
 		nearest := float32(Width + Height)
 		for _, coin := range w.Coins.All() {
-			if dx, dy := coin.X-me.X, coin.Y-me.Y; length(dx, dy) < nearest {
-				nearest, in = length(dx, dy), Input{X: toward(dx), Y: toward(dy)}
+			if dx, dy := coin.X-me.X, coin.Y-me.Y; portable.Hypot(dx, dy) < nearest {
+				nearest, in = portable.Hypot(dx, dy), Input{X: toward(dx), Y: toward(dy)}
 			}
 		}
 	}

@@ -1,12 +1,15 @@
 // Package rules is the whole game: run into coins, and shove the others aside.
 // The server and every client run this same code.
+//
+// Products are converted before they are added, as in float32(a*b) + c, and the
+// maths is from package portable. So every CPU steps alike.
 package rules
 
 import (
-	"math"
 	"math/rand/v2"
 
 	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/portable"
 )
 
 // Lengths are in the field's units, and times in seconds.
@@ -92,22 +95,22 @@ func step(w *World, t *tick) {
 func (p *Player) steer(w *World, t *tick) {
 	in := t.Input(p.Owner)
 	x, y := float32(in.X), float32(in.Y)
-	held := max(length(x, y), 1)
-	ax, ay := thrust*x/held-drag*p.VX, thrust*y/held-drag*p.VY
+	held := max(portable.Hypot(x, y), 1)
+	ax, ay := thrust*x/held-float32(drag*p.VX), thrust*y/held-float32(drag*p.VY)
 	for _, other := range w.Players.All() {
 		dx, dy := p.X-other.X, p.Y-other.Y
-		if gap := length(dx, dy); gap > 0 && gap < 2*PlayerRadius {
+		if gap := portable.Hypot(dx, dy); gap > 0 && gap < 2*PlayerRadius {
 			push := shove * (2*PlayerRadius - gap) / gap
-			ax, ay = ax+push*dx, ay+push*dy
+			ax, ay = ax+float32(push*dx), ay+float32(push*dy)
 		}
 	}
-	p.VX += ax * float32(t.Seconds())
-	p.VY += ay * float32(t.Seconds())
+	p.VX += float32(ax * float32(t.Seconds()))
+	p.VY += float32(ay * float32(t.Seconds()))
 }
 
 // move goes along one axis, and bounces off its ends.
 func move(at, speed, size float32, t *tick) (newAt, newSpeed float32) {
-	at += speed * float32(t.Seconds())
+	at += float32(speed * float32(t.Seconds()))
 	if inside := min(max(at, PlayerRadius), size-PlayerRadius); inside != at {
 		return inside, -speed
 	}
@@ -116,7 +119,7 @@ func move(at, speed, size float32, t *tick) (newAt, newSpeed float32) {
 
 func (p *Player) collect(w *World, t *tick) {
 	for id, coin := range w.Coins.All() {
-		if length(p.X-coin.X, p.Y-coin.Y) < PlayerRadius+CoinRadius {
+		if portable.Hypot(p.X-coin.X, p.Y-coin.Y) < PlayerRadius+CoinRadius {
 			p.Coins++
 			Taken.Emit(t, Spot(*coin), id)
 			coin.X, coin.Y = anywhere(t.Rand(id))
@@ -136,5 +139,3 @@ func anywhere(random *rand.Rand) (x, y float32) {
 	const margin = 2 * PlayerRadius
 	return float32(margin + random.IntN(Width-2*margin)), float32(margin + random.IntN(Height-2*margin))
 }
-
-func length(x, y float32) float32 { return float32(math.Sqrt(float64(x*x + y*y))) }
