@@ -149,7 +149,7 @@ func TestASteadyTickAllocatesNothing(t *testing.T) {
 		t.Skip("the race detector allocates")
 	}
 	sim := start(t, arena.Rules, Match{Players: 8, Link: Link{RTT: 100 * ms, Jitter: 10 * ms, Loss: 0.05}})
-	sim.Run(20 * time.Second) // buffers grow, and the next model is not due until 68 s
+	sim.Run(50 * time.Second) // buffers grow to the peaks of a whole round, and the next model is not due until 68 s
 	if allocations := testing.AllocsPerRun(300, func() { sim.Run(time.Second / 60) }); allocations != 0 {
 		t.Errorf("a tick of the server and eight clients allocates %v times", allocations)
 	}
