@@ -26,6 +26,7 @@ type demoFlags struct {
 	MaxPlayers int           `default:"40" help:"Refuse players beyond this many, bots included."`
 	Duration   time.Duration `placeholder:"D" help:"Stop after this long. The default is to run until interrupted."`
 	Match      matchFlags    `embed:""`
+	Admin      adminFlags    `embed:""`
 	kong.Plugins
 }
 
@@ -56,7 +57,7 @@ func (p Program[W, I]) demo(ctx context.Context, flags *demoFlags, out *console)
 	if err != nil {
 		return err
 	}
-	want := hosting{server: flags.Match.config(), web: web.Config{Addr: flags.HTTP}, webFlag: "--http"}
+	want := hosting{server: flags.Match.config(), web: web.Config{Addr: flags.HTTP}, webFlag: "--http", admin: flags.Admin}
 	want.server.Addr, want.server.MaxPlayers = cmp.Or(flags.Listen, server.NoSocket), flags.MaxPlayers
 	h, err := p.host(ctx, game, want, out)
 	if err != nil {

@@ -20,6 +20,7 @@ type hosting struct {
 	// web is used if its Addr is set, which came from webFlag.
 	web     web.Config
 	webFlag string
+	admin   adminFlags
 	// roomsOnDemand gives the server a NewRoom.
 	roomsOnDemand bool
 }
@@ -62,6 +63,9 @@ func (p Program[W, I]) host(ctx context.Context, game tickahead.Game[W, I], want
 	if h.Server, err = server.Listen(game, want.server); err != nil {
 		h.release()
 		return h, adviseOnPort(err, "--listen")
+	}
+	if err := want.admin.start(&h); err != nil {
+		return h, err
 	}
 	build()
 	return h, nil

@@ -25,6 +25,7 @@ type serveFlags struct {
 	Access     accessFlags   `embed:""`
 	Rooms      roomFlags     `embed:""`
 	Match      matchFlags    `embed:""`
+	Admin      adminFlags    `embed:""`
 	kong.Plugins
 	JSON bool `name:"json" help:"Print the report as JSON."`
 
@@ -44,7 +45,7 @@ func (p Program[W, I]) serve(ctx context.Context, flags *serveFlags, out *consol
 	if err != nil {
 		return err
 	}
-	want := hosting{server: flags.Match.config(), webFlag: "--web"}
+	want := hosting{server: flags.Match.config(), webFlag: "--web", admin: flags.Admin}
 	want.server.Addr, want.server.Name, want.server.MaxPlayers, want.server.Timeout = flags.Listen, flags.Name, flags.MaxPlayers, flags.Timeout
 	want.server.MaxRooms, want.roomsOnDemand = flags.Rooms.MaxRooms, flags.Rooms.RoomsOnDemand
 	if err := flags.Access.apply(&want.server); err != nil {

@@ -38,6 +38,16 @@ func (m *match) Report() stats.Report {
 		clients = m.hall.Room.Clients(m.now())
 		m.summary.Store(m.hall.Summary())
 	})
+	return stats.Report{Clients: clients, Server: m.lastSummary()}
+}
+
+// Summary is the Server of Report, for a small part of its cost.
+func (r *Room) Summary() stats.Server {
+	r.look(func() { r.summary.Store(r.hall.Summary()) })
+	return *r.lastSummary()
+}
+
+func (m *match) lastSummary() *stats.Server {
 	last, summary := m.summary.Load(), new(stats.Server)
 	*summary = *last
 	summary.Measures.Phases = new(*last.Measures.Phases)
@@ -47,7 +57,7 @@ func (m *match) Report() stats.Report {
 	m.server.mu.Lock()
 	defer m.server.mu.Unlock()
 	m.server.door.AddTally(summary)
-	return stats.Report{Clients: clients, Server: summary}
+	return summary
 }
 
 // Bits says where the bits of those players' snapshots go, or with none of

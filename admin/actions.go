@@ -1,0 +1,135 @@
+package admin
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/server"
+)
+
+// maxBanSeconds is ten years.
+const maxBanSeconds = 10 * 365 * 24 * 3600
+
+type kick struct {
+	Player tickahead.PlayerID `json:"player"`
+	Reason string             `json:"reason"`
+}
+
+func (a kick) do(_ *handler, q question) (any, error) {
+	if a.Player == 0 {
+		return nil, errors.New(`"player" is missing; give a player's number`)
+	}
+	return nil, q.room.Kick(a.Player, a.Reason)
+}
+
+type ban struct {
+	Player    tickahead.PlayerID `json:"player"`
+	Addresses string             `json:"addresses"`
+	Reason    string             `json:"reason"`
+	DurationS float64            `json:"duration_s"`
+}
+
+func (a ban) do(h *handler, q question) (_ any, err error) {
+	made := server.Ban{Reason: a.Reason}
+	switch {
+	case (a.Player == 0) == (a.Addresses == ""):
+		err = errors.New(`give either "player" or "addresses"`)
+	case a.DurationS < 0 || a.DurationS > maxBanSeconds:
+		err = fmt.Errorf(`"duration_s" is %v; it can be up to %d, or 0 to last as long as the server`, a.DurationS, maxBanSeconds)
+	case a.Player != 0:
+		made.Addresses, err = addressesOf(q.room, a.Player)
+	default:
+		made.Addresses, err = parseAddresses(a.Addresses)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if a.DurationS > 0 {
+		made.Until = time.Now().Add(time.Duration(a.DurationS * float64(time.Second))).Round(time.Millisecond)
+	}
+	return made, h.server.Ban(made)
+}
+
+// addressesOf returns a player's IPv4 address, or its IPv6 /64, within which a machine can move at will.
+func addressesOf(room *server.Room, player tickahead.PlayerID) (netip.Prefix, error) {
+	c, err := connected(room.Report(), player)
+	if err != nil {
+		return netip.Prefix{}, err
+	}
+	address := c.Address.Addr().Unmap()
+	if !address.IsValid() {
+		return netip.Prefix{}, fmt.Errorf("player %d is in the server's own process, and has no address to ban; kick it", player)
+	}
+	return address.Prefix(min(address.BitLen(), 64))
+}
+
+func parseAddresses(text string) (netip.Prefix, error) {
+	text = strings.TrimSpace(text)
+	if address, err := netip.ParseAddr(text); err == nil {
+		return address.Unmap().Prefix(address.Unmap().BitLen())
+	}
+	addresses, err := netip.ParsePrefix(text)
+	if err != nil {
+		return addresses, fmt.Errorf(`"addresses" is %.60q; write an address with no port, or a range such as 203.0.113.0/24`, text)
+	}
+	return addresses.Masked(), nil
+}
+
+type unban struct {
+	Addresses string `json:"addresses"`
+}
+
+func (a unban) do(h *handler, _ question) (any, error) {
+	addresses, err := parseAddresses(a.Addresses)
+	if err == nil && !h.server.Unban(addresses) {
+		err = failed(http.StatusNotFound, "there is no ban of just %v", addresses)
+	}
+	return nil, err
+}
+
+type command struct {
+	Name    string               `json:"name"`
+	Value   json.RawMessage      `json:"value"`
+	Players []tickahead.PlayerID `json:"players"`
+}
+
+func (a command) do(_ *handler, q question) (any, error) {
+	commands := q.room.Commands()
+	value, known := commands[a.Name]
+	if !known {
+		return nil, failed(http.StatusNotFound, "the game has no server command named %.60q; it has %q", a.Name, slices.Sorted(maps.Keys(commands)))
+	}
+	if a.Value != nil {
+		if err := decode("the value", a.Value, value); err != nil {
+			return nil, err
+		}
+	}
+	if len(a.Players) > 0 {
+		report := q.room.Report()
+		for _, player := range a.Players {
+			if _, err := connected(report, player); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return nil, q.room.SendCommand(a.Name, value, a.Players...)
+}
+
+type closeRoom struct {
+	Reason string `json:"reason"`
+}
+
+func (a closeRoom) do(_ *handler, q question) (any, error) {
+	if q.room.Name() == "" {
+		return nil, errors.New("the default room lasts as long as the server; name another with ?room=NAME")
+	}
+	return nil, q.room.Close(a.Reason)
+}

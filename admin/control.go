@@ -1,0 +1,142 @@
+package admin
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+)
+
+const (
+	// maxBodyBytes holds a command with a level of 100×100 tiles many times over.
+	maxBodyBytes = 1 << 20
+	// maxLoggedRunes is how much of a request, or of its error, the log keeps.
+	maxLoggedRunes = 512
+	// actionPatience is how long an answer waits for a room that is stuck in a step.
+	actionPatience = 5 * time.Second
+)
+
+// action is the body of a POST.
+type action interface {
+	// do returns what to answer with, or nil. It may block for as long as the room's step does.
+	do(h *handler, q question) (answer any, err error)
+}
+
+func (h *handler) routeActions() {
+	control[kick](h, "kick", "room")
+	control[ban](h, "ban", "room")
+	control[unban](h, "unban")
+	control[offset](h, "offset", "room")
+	control[rates](h, "rates", "room")
+	control[rewindWindow](h, "rewind-window", "room")
+	control[command](h, "command", "room")
+	control[closeRoom](h, "close-room", "room")
+}
+
+func control[A action](h *handler, name string, parameters ...string) {
+	h.route("POST /api/"+name, func(w http.ResponseWriter, r *http.Request) error {
+		if err := h.actions.take(); err != nil {
+			return err
+		}
+		var request A
+		body, err := readBody(w, r)
+		if err == nil {
+			err = decode("the body", body, &request)
+		}
+		var q question
+		if err == nil {
+			q, err = h.questionOf(r, parameters)
+		}
+		logger := h.logger.With("action", name, "from", r.RemoteAddr, "room", clip(r.URL.Query().Get("room")), "request", clip(string(body)))
+		if err != nil {
+			h.finish(logger, name, err)
+			return err
+		}
+
+		var answer any
+		done := make(chan error, 1)
+		go func() {
+			var err error
+			answer, err = request.do(h, q)
+			h.changes.Add(1)
+			h.finish(logger, name, err)
+			done <- err
+		}()
+		select {
+		case err = <-done:
+		case <-time.After(actionPatience):
+			logger.Warn("admin action is waiting for its room")
+			return failed(http.StatusGatewayTimeout, "the room has not finished a tick in %v; the action will happen when it does", actionPatience)
+		}
+		if err != nil {
+			return err
+		} else if answer == nil {
+			answer = struct{}{}
+		}
+		if body, err = encode(answer); err == nil {
+			writeJSON(w, http.StatusOK, body)
+		}
+		return err
+	})
+}
+
+// finish logs and counts an action, and frees its slot.
+func (h *handler) finish(logger *slog.Logger, name string, err error) {
+	defer h.actions.free()
+	if err != nil {
+		logger.Warn("admin action failed", "error", clip(err.Error()))
+		h.outcomes.WithLabelValues(name, "failed").Inc()
+		return
+	}
+	logger.Info("admin action")
+	h.outcomes.WithLabelValues(name, "done").Inc()
+}
+
+func clip(text string) string {
+	if kept := fmt.Sprintf("%.*s", maxLoggedRunes, text); kept != text {
+		return kept + "…"
+	}
+	return text
+}
+
+// readBody returns JSON without its white space, so that no padding can push a part out of the log.
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
+		return nil, failed(http.StatusRequestEntityTooLarge, "the body is over %d bytes", maxBodyBytes)
+	} else if err != nil {
+		return nil, fmt.Errorf("the body cannot be read: %w", err)
+	}
+	if bytes.HasPrefix(body, []byte("\xff\xfe")) || bytes.HasPrefix(body, []byte("\xfe\xff")) {
+		return nil, errors.New("the body is in UTF-16; save it as UTF-8")
+	}
+	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); len(body) == 0 {
+		return []byte("{}"), nil
+	}
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, body); err != nil {
+		return nil, fmt.Errorf("the body is not JSON: %w", err)
+	}
+	return compact.Bytes(), nil
+}
+
+// decode reads one JSON value, and refuses keys that into lacks.
+func decode(what string, text []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if wrong.Field != "" {
+			what = fmt.Sprintf("%s's %q", what, wrong.Field)
+		}
+		return fmt.Errorf("%s is a JSON %.60s, which does not fit a Go %v", what, wrong.Value, wrong.Type.Kind())
+	} else if err != nil {
+		return fmt.Errorf("%s: %s", what, clip(strings.TrimPrefix(err.Error(), "json: ")))
+	}
+	return nil
+}
