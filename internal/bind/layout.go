@@ -18,6 +18,8 @@ type layout struct {
 	input  []op
 	kinds  []Kind
 
+	worldType, inputType reflect.Type
+
 	globals    planner
 	openRow    int // the Globals table that still has room, or 0
 	fixedLanes int
@@ -37,7 +39,7 @@ type part struct {
 }
 
 func newLayout(world, input reflect.Type, uses tickahead.Uses) (*layout, error) {
-	l := &layout{schema: new(schema.Schema)}
+	l := &layout{schema: new(schema.Schema), worldType: world, inputType: input}
 	l.globals = planner{allowed: globalTags, place: "a field outside a table", fields: &l.schema.Fields}
 	if err := l.planInput(input); err != nil {
 		return nil, blame("Input", err)

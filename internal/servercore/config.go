@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/record"
 )
 
 // Config sets up a room. Its fields are those of the same names in server.Config,
@@ -21,6 +22,8 @@ type Config struct {
 	Rates           Rates
 	Seed            uint64
 	Handlers        []Handler
+	// Recorder, if set, is given the first world and each final tick. The driver finishes it.
+	Recorder *record.Recorder
 }
 
 const (

@@ -111,6 +111,10 @@ func New(now clock.Instant, game *bind.Game, config Config, random io.Reader, to
 		Match: match, Window: config.RewindWindow, Budget: config.RewindBudget, LagCompensation: config.LagCompensation,
 		Stepped: r.stepped, Final: r.finalEvents,
 	})
+	if err == nil && config.Recorder != nil {
+		frames, lookBack := r.timeline.Witness(config.Recorder.Tick)
+		config.Recorder.Begin(game, match, config.MaxPlayers, frames, lookBack)
+	}
 	return r, err
 }
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/tickahead/tickahead/internal/bind"
-	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/internal/step"
 	"github.com/tickahead/tickahead/internal/view"
 )
 
@@ -19,25 +19,30 @@ type hindsight struct {
 	world    *bind.World
 }
 
-func newHindsight(t *Timeline, config Config) hindsight {
+func newHindsight(game *bind.Game, match step.Match, frames *state.Ring, limit ident.Tick) hindsight {
 	return hindsight{
-		limit:    ident.Tick(clock.Ticks(config.LagCompensation, config.Match.TickLength)),
-		composer: view.NewComposer(t.game.Schema, t.frames, nil),
-		picture:  state.NewPicture(t.game.Schema),
-		world:    t.game.NewWorld(config.Match),
+		limit:    limit,
+		composer: view.NewComposer(game.Schema, frames, nil),
+		picture:  state.NewPicture(game.Schema),
+		world:    game.NewWorld(match),
 	}
 }
 
 // seenBy depends only on the running tick's input and on earlier ticks, which a
 // rewind steps first. So the same inputs always give the same answer.
 func (t *Timeline) seenBy(player ident.Player) *bind.World {
-	s, tick := &t.hindsight, t.call.Tick
+	tick := t.call.Tick
 	at := view.Times{Predicted: view.At(tick), Interpolated: view.At(tick)}
 	i, found := slices.BinarySearchFunc(t.seats, player, func(s *Seat, p ident.Player) int { return cmp.Compare(s.Player, p) })
 	if found && t.seats[i].playsIn(tick) {
 		_, seen := t.format.Split(t.seats[i].Inputs.At(tick), tick)
 		at = view.Times{Predicted: view.Time(seen[0]), Interpolated: view.Time(seen[1])}
 	}
+	return t.hindsight.see(player, at, tick)
+}
+
+// see returns the player's view at those times, for the step of tick.
+func (s *hindsight) see(player ident.Player, at view.Times, tick ident.Tick) *bind.World {
 	s.composer.Seen(s.picture, player, at, tick-1, s.limit)
 	s.world.Show(s.picture)
 	return s.world

@@ -50,6 +50,7 @@ type Timeline struct {
 	events    []step.Events // a ring, for the ticks that are not final
 	orders    orders        // the server's
 	hindsight hindsight
+	witness   witness
 	format    *input.Format
 	inputs    *bind.Inputs
 
@@ -90,7 +91,7 @@ func New(game *bind.Game, config Config) (*Timeline, error) {
 		onStepped:  config.Stepped,
 	}
 	t.events = make([]step.Events, t.window+1)
-	t.hindsight = newHindsight(t, config)
+	t.hindsight = newHindsight(game, config.Match, t.frames, ident.Tick(clock.Ticks(config.LagCompensation, config.Match.TickLength)))
 	t.world.SetSeen(t.seenBy)
 	t.format = input.NewFormat(game.Schema.Input, t.inputs.Neutral(), config.Match.TickLength)
 	t.maxBudget = float64(budgetWindows * t.window)
@@ -211,6 +212,13 @@ func (t *Timeline) stepNext() bind.Faults {
 		t.frames.Push().CopyFrom(previous)
 		return bind.Faults{}
 	}
+	faults := t.world.Step(*t.callOf(tick), t.frames.Push())
+	*events, *t.world.Events() = *t.world.Events(), *events
+	return faults
+}
+
+// callOf returns what a tick that is not yet final is stepped with. It is valid until the next call.
+func (t *Timeline) callOf(tick ident.Tick) *step.Call {
 	c := &t.call
 	c.Reset(tick)
 	c.Orders = t.orders.appendAt(c.Orders, tick)
@@ -226,9 +234,7 @@ func (t *Timeline) stepNext() bind.Faults {
 			c.Players, c.Inputs, c.Orders = append(c.Players, seat.Player), append(c.Inputs, row...), seat.orders.appendAt(c.Orders, tick)
 		}
 	}
-	faults := t.world.Step(*c, t.frames.Push())
-	*events, *t.world.Events() = *t.world.Events(), *events
-	return faults
+	return c
 }
 
 func (t *Timeline) eventsOf(tick ident.Tick) *step.Events {
@@ -254,6 +260,7 @@ func (t *Timeline) finalize() {
 	}
 	final = max(final, t.Now()-t.window, t.Final())
 	for tick := t.Final() + 1; tick <= final && tick < t.frozenFrom; tick++ {
+		t.testify(tick)
 		for _, seat := range t.seats {
 			if seat.playsIn(tick) {
 				seat.Inputs.Finalize(tick)

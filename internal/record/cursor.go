@@ -1,0 +1,92 @@
+package record
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/state"
+)
+
+// Cursor reads a file's ticks and keyframes in order.
+type Cursor struct {
+	file   *File
+	block  head
+	next   int64 // where the block after it is
+	now    ident.Tick
+	reader tickReader
+	err    error
+}
+
+// From returns a cursor whose first Next gives that keyframe.
+func (f *File) From(k Keyframe) *Cursor {
+	h := &f.Header
+	return &Cursor{file: f, next: k.at, now: k.Tick, reader: tickReader{roster: roster{width: h.Input.Width + lagLanes}, commands: h.Commands}}
+}
+
+// Next moves on to one tick (TicksBlock), a keyframe or the end block. After
+// the last of them its error is the file's Flaw, or else io.EOF. An error stays.
+func (c *Cursor) Next() (Kind, error) {
+	for c.err == nil && c.now >= c.block.tick {
+		if c.err = c.nextBlock(); c.err == nil && (c.block.kind == KeyframeBlock || c.block.kind == EndBlock) {
+			return c.block.kind, nil
+		}
+	}
+	if c.err != nil {
+		return 0, c.err
+	}
+	c.now++
+	if c.reader.next(c.now); c.reader.failed || c.now == c.block.tick && len(c.reader.data) > 0 {
+		c.err = c.block.damage("does not hold the ticks that it should")
+	}
+	return TicksBlock, c.err
+}
+
+func (c *Cursor) nextBlock() (err error) {
+	if c.next >= c.file.usable {
+		return cmp.Or(c.file.Flaw, io.EOF)
+	}
+	if c.block, err = c.file.head(c.next); err != nil {
+		return err
+	}
+	if c.next = c.block.end(); c.block.kind == KeyframeBlock || c.block.kind == EndBlock {
+		return nil
+	}
+	data, err := c.file.content(&c.block)
+	if c.block.kind == TicksBlock {
+		c.reader.begin(data)
+	}
+	return err
+}
+
+// Now returns the tick of what Next gave.
+func (c *Cursor) Now() ident.Tick { return c.now }
+
+// Tick returns the tick that Next gave. It is valid until the next call.
+func (c *Cursor) Tick() *Tick { return &c.reader.tick }
+
+// Worlds reads the keyframe or the end block that Next gave, and returns its
+// world. each, if set, is given that and the worlds that it looks back on, oldest first.
+func (c *Cursor) Worlds(each func(ident.Tick, *state.Frame)) (*state.Frame, error) {
+	data, err := c.file.content(&c.block)
+	if err != nil {
+		return nil, err
+	}
+	h, first := &c.file.Header, c.now
+	if c.block.kind == KeyframeBlock {
+		first = max(0, c.now-h.LookBack)
+	}
+	s, world, lanes := scanner{data: data}, newWorld(h.Tables), 0
+	for tick := first; tick <= c.now; tick++ {
+		if world = s.world(h.Tables, world); !s.failed {
+			lanes += countLanes(h.Tables, world)
+		}
+		if s.failed || lanes > maxKeyframeLanes || tick == c.now && len(s.data) > 0 {
+			return nil, c.block.damage("does not hold the worlds that it should")
+		}
+		if each != nil {
+			each(tick, world)
+		}
+	}
+	return world, nil
+}

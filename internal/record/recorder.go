@@ -1,0 +1,164 @@
+package record
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/internal/step"
+)
+
+const (
+	// BlockGap is the most play that a block holds. With the default rewind
+	// window, a crash then loses under 0.7 s.
+	BlockGap = 500 * time.Millisecond
+	// keyframeGap is the most that a seek steps through. It is above any look back.
+	keyframeGap = 10 * time.Second
+)
+
+// Sink takes a recording's blocks, and may keep them.
+type Sink interface {
+	Take(Block) error
+	// Stop is called once, last: with nil after the end, or else with the cause.
+	Stop(error)
+}
+
+// Recorder turns a match's final ticks into blocks. It leaves compressing and
+// writing them to its sink. It is not safe for concurrent use.
+type Recorder struct {
+	sink    Sink // nil once it has stopped
+	room    string
+	started time.Time
+
+	header      Header
+	frames      *state.Ring
+	last, endAt ident.Tick
+	hasher      Hasher
+
+	writer                    tickWriter
+	blockTicks, keyframeTicks ident.Tick
+	ticks, keyframe           []byte // the blocks in the making
+	flushed                   ident.Tick
+	keyframeLanes             int
+}
+
+// NewRecorder returns a recorder for a room. started may be zero.
+func NewRecorder(sink Sink, room string, started time.Time) *Recorder {
+	return &Recorder{sink: sink, room: room, started: started, endAt: math.MaxInt64}
+}
+
+// Begin records the header and the first world, which frames must hold.
+func (r *Recorder) Begin(game *bind.Game, match step.Match, maxPlayers int, frames *state.Ring, lookBack ident.Tick) {
+	h, kinds := describe(game)
+	h.Room, h.Started, h.MaxPlayers, h.LookBack = r.room, r.started, maxPlayers, lookBack
+	h.TickLength, h.Seed, h.Secret = match.TickLength, match.Seed, match.Secret[:]
+	r.header, r.frames = h, frames
+	r.blockTicks, r.keyframeTicks = max(1, ident.Tick(BlockGap/h.TickLength)), max(lookBack+1, ident.Tick(keyframeGap/h.TickLength))
+	r.writer = tickWriter{roster: roster{width: h.Input.Width + lagLanes}, commands: make([]int, len(game.Kinds))}
+	for place, kind := range kinds {
+		r.writer.commands[kind] = place
+	}
+	data, err := json.Marshal(h)
+	if err = errors.Join(err, h.check()); err == nil && len(data) > maxHeaderBytes {
+		err = errors.New("too many fields")
+	}
+	if err != nil {
+		r.stop(fmt.Errorf("a recording cannot hold this game, which has %w", err))
+	}
+	r.emit(HeaderBlock, data)
+	r.addWorld(nil)
+	r.emitKeyframe(KeyframeBlock)
+}
+
+// Tick records the next final tick. The frames must hold it, and the one before it.
+func (r *Recorder) Tick(call *step.Call, lags [][lagLanes]int32) {
+	if r.sink == nil {
+		return
+	}
+	if r.last = call.Tick; len(r.ticks) == 0 {
+		r.ticks = r.writer.begin(r.ticks)
+	}
+	var fits bool
+	if r.ticks, fits = r.writer.append(r.ticks, call, lags, r.hasher.Hash(r.header.Tables, r.frames.At(r.last))); !fits {
+		r.stop(fmt.Errorf("tick %d has more players or commands than a recording can hold", r.last))
+	}
+	// A keyframe's worlds are coded as they come, so that no tick pays for them all.
+	untilKeyframe := r.keyframeTicks - 1 - (r.last-1)%r.keyframeTicks
+	if untilKeyframe == r.header.LookBack {
+		r.addWorld(nil)
+	} else if untilKeyframe < r.header.LookBack {
+		r.addWorld(r.frames.At(r.last - 1))
+	}
+	if untilKeyframe == 0 || r.last-r.flushed == r.blockTicks || len(r.ticks) > maxBlockBytes/8 {
+		r.emitTicks()
+	}
+	if untilKeyframe == 0 {
+		r.emitKeyframe(KeyframeBlock)
+	}
+	if r.last == r.endAt {
+		r.Finish()
+	}
+}
+
+// FinishAt has the recording finish once tick is final.
+func (r *Recorder) FinishAt(tick ident.Tick) {
+	if r.endAt = tick; r.last >= tick {
+		r.Finish()
+	}
+}
+
+// Finish ends the recording with the last final tick, which the frames must still hold.
+func (r *Recorder) Finish() {
+	r.emitTicks()
+	r.keyframe, r.keyframeLanes = r.keyframe[:0], 0
+	r.addWorld(nil)
+	r.emitKeyframe(EndBlock)
+	r.stop(nil)
+}
+
+func (r *Recorder) addWorld(base *state.Frame) {
+	if r.sink == nil {
+		return
+	}
+	world := r.frames.At(r.last)
+	lanes := countLanes(r.header.Tables, world)
+	if r.keyframeLanes += lanes; lanes > maxWorldLanes || r.keyframeLanes > maxKeyframeLanes || len(r.keyframe) > maxBlockBytes {
+		r.stop(fmt.Errorf("the world at tick %d, with what lag compensation keeps, is too large for a keyframe", r.last))
+		return
+	}
+	r.keyframe = appendWorld(r.keyframe, r.header.Tables, world, base)
+}
+
+func (r *Recorder) emitTicks() {
+	if r.last > r.flushed {
+		r.ticks, r.flushed = r.emit(TicksBlock, r.ticks), r.last
+	}
+}
+
+func (r *Recorder) emitKeyframe(kind Kind) { r.keyframe, r.keyframeLanes = r.emit(kind, r.keyframe), 0 }
+
+// emit gives data away, and returns room for the next block of its kind.
+func (r *Recorder) emit(kind Kind, data []byte) []byte {
+	if len(data) > maxBlockBytes {
+		r.stop(fmt.Errorf("the block for tick %d takes %d bytes, and a recording's can take %d", r.last, len(data), maxBlockBytes))
+	}
+	if r.sink == nil {
+		return nil
+	}
+	if err := r.sink.Take(Block{kind, r.last, data}); err != nil {
+		r.stop(err)
+	}
+	return make([]byte, 0, len(data)+len(data)/4)
+}
+
+func (r *Recorder) stop(cause error) {
+	if r.sink != nil {
+		r.sink.Stop(cause)
+		r.sink = nil
+	}
+}

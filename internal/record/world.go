@@ -1,0 +1,147 @@
+package record
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"slices"
+	"unsafe"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/state"
+)
+
+var littleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+
+// Hasher hashes worlds. It is not safe for concurrent use.
+type Hasher struct{ buffer []byte }
+
+// A list of up to this many bytes is gathered with others, since each call of the checksum has a cost of its own.
+const gatherBytes = 2048
+
+// Hash returns the CRC-32C of a world: for each table the number of its rows
+// and their IDs, unless it is fixed, and then its lanes.
+func (h *Hasher) Hash(tables []Table, world *state.Frame) (sum uint32) {
+	b := h.buffer[:0]
+	for t := range tables {
+		rows := &world.Tables[t]
+		if !tables[t].Fixed {
+			b = little.AppendUint32(b, uint32(len(rows.IDs)))
+			sum, b = gather(sum, b, rows.IDs)
+		}
+		sum, b = gather(sum, b, rows.Values)
+	}
+	h.buffer = b
+	return crc32.Update(sum, castagnoli(), b)
+}
+
+func gather[T ident.ID | int32](sum uint32, b []byte, list []T) (uint32, []byte) {
+	if !littleEndian {
+		b, _ = binary.Append(b, little, list) // it fails only for types of no fixed size
+		return sum, b
+	}
+	memory := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(list))), len(list)*int(unsafe.Sizeof(*new(T))))
+	if len(memory) <= gatherBytes {
+		return sum, append(b, memory...)
+	}
+	return crc32.Update(crc32.Update(sum, castagnoli(), b), castagnoli(), memory), b[:0]
+}
+
+func countLanes(tables []Table, world *state.Frame) (lanes int) {
+	for t := range tables {
+		if lanes += len(world.Tables[t].Values); !tables[t].Fixed {
+			lanes += idLanes * len(world.Tables[t].IDs)
+		}
+	}
+	return lanes
+}
+
+// appendWorld codes world against base, which is nil for one that is empty and zero.
+func appendWorld(dst []byte, tables []Table, world, base *state.Frame) []byte {
+	for t := range tables {
+		rows, old := &world.Tables[t], &state.Rows{}
+		if base != nil {
+			old = &base.Tables[t]
+		}
+		if tables[t].Fixed {
+			dst = appendRow(dst, rows.Values, old.Values)
+			continue
+		}
+		dst = appendCount(dst, len(rows.IDs))
+		next, at, found, birth := 0, 0, false, ident.Tick(0)
+		for i, id := range rows.IDs {
+			if at, found = old.Seek(at, id); found {
+				dst, next = appendRow(appendCount(dst, at-next+1), rows.Row(i), old.Row(at)), at+1
+			} else {
+				dst = binary.AppendVarint(appendCount(dst, 0), int64(id.Birth-birth))
+				dst = binary.AppendUvarint(binary.AppendUvarint(dst, uint64(id.Owner)), uint64(id.Serial))
+				dst = appendRow(dst, rows.Row(i), nil)
+			}
+			birth = id.Birth
+		}
+	}
+	return dst
+}
+
+// newWorld returns a world that is empty and zero. A fixed table has values and no IDs.
+func newWorld(tables []Table) *state.Frame {
+	world := &state.Frame{Tables: make([]state.Rows, len(tables))}
+	for t, table := range tables {
+		if world.Tables[t].Width = table.Width; table.Fixed {
+			world.Tables[t].Values = make([]int32, table.Width)
+		}
+	}
+	return world
+}
+
+// world reads a world that was coded against base.
+func (s *scanner) world(tables []Table, base *state.Frame) *state.Frame {
+	world, room := &state.Frame{Tables: make([]state.Rows, len(tables))}, maxWorldLanes
+	for t := range tables {
+		table, rows, old := &tables[t], &world.Tables[t], &base.Tables[t]
+		if rows.Width = table.Width; table.Fixed {
+			if room -= table.Width; room < 0 {
+				s.fail()
+				break
+			}
+			rows.Values = slices.Clone(old.Values)
+			s.patch(rows.Values)
+			continue
+		}
+		count := s.count(min(table.Capacity, len(s.data), room/(table.Width+idLanes)))
+		room -= count * (table.Width + idLanes)
+		rows.IDs, rows.Values = make([]ident.ID, count), make([]int32, count*table.Width)
+		s.entities(t, rows, old)
+	}
+	return world
+}
+
+func (s *scanner) entities(t int, rows, old *state.Rows) {
+	var last ident.ID
+	for i, next := 0, 0; i < len(rows.IDs) && !s.failed; i++ {
+		id := &rows.IDs[i]
+		if ahead := s.count(len(old.IDs) - next); ahead > 0 {
+			next += ahead
+			*id = old.IDs[next-1]
+			copy(rows.Row(i), old.Row(next-1))
+		} else {
+			*id = ident.ID{Birth: last.Birth + ident.Tick(s.signed()), Owner: ident.Player(s.word()), Serial: s.word()}
+		}
+		if !last.Less(*id) || id.Table() != t || t == schema.PlayersTable && *id != schema.PlayerRowID(id.Owner) {
+			s.fail()
+		}
+		last = *id
+		s.patch(rows.Row(i))
+	}
+}
+
+// Fill makes a game's frame equal to a world from its recording.
+func (h *Header) Fill(frame, world *state.Frame) {
+	for t := range h.Tables {
+		if h.Tables[t].Fixed {
+			copy(frame.Tables[t].Values, world.Tables[t].Values)
+		} else {
+			frame.Tables[t].CopyFrom(&world.Tables[t])
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package replay
+
+import (
+	"errors"
+	"io"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/record"
+)
+
+// Info describes a recording.
+type Info struct {
+	// Format is the version of the file format.
+	Format  int    `json:"format"`
+	Game    string `json:"game"`
+	Version string `json:"version"`
+	// Room is empty for the default room.
+	Room string `json:"room"`
+	// Started is when the room opened. It is zero for a simulation.
+	Started    time.Time     `json:"started,omitzero"`
+	MaxPlayers int           `json:"max_players"`
+	TickLength time.Duration `json:"tick_ns"`
+	// Ticks is the last tick. The first world is tick 0.
+	Ticks int64 `json:"ticks"`
+	// Complete is false if the file is cut short.
+	Complete bool  `json:"complete"`
+	Bytes    int64 `json:"bytes"`
+	// Keyframes is the ticks that a seek starts from.
+	Keyframes []int64 `json:"keyframes"`
+	// Fields is the game's declared fields, each with its type and tags.
+	Fields []string `json:"fields"`
+}
+
+func infoOf(f *record.File) Info {
+	h := &f.Header
+	info := Info{
+		Format: int(f.Version), Game: h.Game, Version: h.Version, Room: h.Room, Started: h.Started, MaxPlayers: h.MaxPlayers,
+		TickLength: h.TickLength, Ticks: int64(f.Ticks), Complete: f.Flaw == nil, Bytes: f.Size, Fields: append([]string{}, h.Fields...),
+	}
+	for _, k := range f.Keyframes {
+		info.Keyframes = append(info.Keyframes, int64(k.Tick))
+	}
+	return info
+}
+
+// ReadInfo describes any game's recording. It reads all of it, so damage anywhere
+// is an error. A file that is cut short is none, and is not Complete.
+func ReadInfo(file io.ReadSeeker) (Info, error) {
+	f, err := record.Open(file)
+	if err != nil {
+		return Info{}, err
+	}
+	for cursor := f.From(f.Keyframes[0]); err == nil; {
+		var kind record.Kind
+		if kind, err = cursor.Next(); err == nil && kind != record.TicksBlock {
+			_, err = cursor.Worlds(nil)
+		}
+	}
+	if !errors.Is(err, io.EOF) && !errors.Is(err, ErrCutShort) {
+		return Info{}, err
+	}
+	return infoOf(f), nil
+}

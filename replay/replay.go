@@ -1,0 +1,199 @@
+// Package replay reads the recordings that server.Config.Record and
+// netsim.Match.Record write.
+//
+// [Open] plays one with its game's own step. [ReadInfo] and [Export] need no game.
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"slices"
+	"sort"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/record"
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/internal/step"
+	"github.com/tickahead/tickahead/internal/timeline"
+	"github.com/tickahead/tickahead/internal/view"
+)
+
+// What can be wrong with a file, for errors.Is. The errors' own texts say more.
+var (
+	ErrNotRecording = record.ErrNotRecording
+	ErrNewerFormat  = record.ErrNewerFormat
+	// ErrCutShort is for a file with no end, as after a crash. All before the cut can be read.
+	ErrCutShort = record.ErrCutShort
+	ErrDamaged  = record.ErrDamaged
+	// ErrOtherGame is for another name or version, or other fields in the world, the input or a command.
+	ErrOtherGame = record.ErrOtherGame
+)
+
+// Replay is a recorded match at one of its ticks. It is not safe for concurrent use.
+type Replay[W any] struct {
+	file   *record.File
+	game   *bind.Game
+	kinds  []int // in the game, of the file's commands
+	rerun  *timeline.Rerun
+	cursor *record.Cursor
+	hasher record.Hasher
+	heard  step.Heard
+	tick   ident.Tick
+	// broken is why the world is of no use until a keyframe is loaded.
+	broken error
+}
+
+// Open returns the match at tick 0. The replay reads from file for as long as it
+// is used, and does not close it. The tick rate and the first world are the
+// recording's: Game.Init is not run.
+func Open[W, I any](game tickahead.Game[W, I], file io.ReadSeeker) (*Replay[W], error) {
+	bound, err := bind.New(game)
+	if err != nil {
+		return nil, err
+	}
+	r := &Replay[W]{game: bound, heard: step.Heard{Codec: bound.NewCodec()}}
+	if r.file, err = record.Open(file); err != nil {
+		return nil, err
+	}
+	if r.kinds, err = r.file.Header.Suits(bound); err != nil {
+		return nil, err
+	}
+	if err := r.load(r.file.Keyframes[0]); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Info describes the recording, as far as is known without reading it all. See [ReadInfo].
+func (r *Replay[W]) Info() Info { return infoOf(r.file) }
+
+// Tick returns the tick that the world is at.
+func (r *Replay[W]) Tick() int64 { return int64(r.tick) }
+
+// World returns the server's whole world after the step of Tick. Do not change
+// it. It is valid until the replay moves.
+func (r *Replay[W]) World() *W { return bind.Value[W](r.rerun.World) }
+
+// View returns the world that far, from 0 to 1, on the way from the previous
+// tick to this one, blended as for a player. It is valid until the next call, or until the replay moves.
+func (r *Replay[W]) View(fraction float64) *W {
+	if !(fraction < 1) || r.broken != nil {
+		return r.World()
+	}
+	return bind.Value[W](r.rerun.Blend(view.At(r.tick-1) + view.Time(max(0, fraction)*float64(view.At(1)))))
+}
+
+// Players returns who is playing in this tick, in order of joining.
+func (r *Replay[W]) Players() (players []tickahead.PlayerID) {
+	if r.broken == nil {
+		for _, id := range r.rerun.Frames.At(r.tick).Tables[schema.PlayersTable].IDs {
+			players = append(players, tickahead.PlayerID(id.Owner))
+		}
+	}
+	return players
+}
+
+// Events returns the events of the ticks that Step has run since the last call
+// or seek, whoever they were for, up to 65,536. They are valid until the replay moves.
+func (r *Replay[W]) Events() (events tickahead.Events) {
+	heard := r.heard
+	r.heard.List = nil
+	step.Put(&events, &heard)
+	return events
+}
+
+const maxHeard = 1 << 16
+
+// Step runs the next tick. After the last it returns io.EOF, or an [ErrCutShort].
+// If the world then differs from the recorded one the error is a [*Divergence],
+// and the replay can go on from that world.
+func (r *Replay[W]) Step() error {
+	for r.broken == nil {
+		if kind, err := r.cursor.Next(); err != nil {
+			return err
+		} else if kind == record.TicksBlock {
+			err = r.step()
+			r.hear()
+			return err
+		}
+	}
+	return r.broken
+}
+
+// SeekTo moves to a tick from 0 to Info.Ticks. It steps from the last keyframe
+// before it, so the length of the match makes no difference. With a
+// [*Divergence], of the first tick on the way that differed, it has still arrived.
+func (r *Replay[W]) SeekTo(tick int64) error {
+	target, keyframes := ident.Tick(tick), r.file.Keyframes
+	if target < 0 || target > r.file.Ticks {
+		return errors.Join(fmt.Errorf("there is no tick %d: the recording has 0 to %d", tick, r.file.Ticks), r.file.Flaw)
+	}
+	from := keyframes[sort.Search(len(keyframes), func(i int) bool { return keyframes[i].Tick > target })-1]
+	if r.heard.List = nil; r.broken != nil || r.tick > target || r.tick < from.Tick || target == from.Tick {
+		if err := r.load(from); err != nil {
+			return err
+		}
+	}
+	var diverged error
+	for r.tick < target {
+		kind, err := r.cursor.Next()
+		if err == nil && kind == record.TicksBlock {
+			err = r.step()
+		}
+		if _, differs := errors.AsType[*Divergence](err); err != nil && !differs {
+			return err
+		} else if diverged == nil {
+			diverged = err
+		}
+	}
+	return diverged
+}
+
+// load starts from a new world, so that nothing is left of fields that are not recorded.
+func (r *Replay[W]) load(keyframe record.Keyframe) error {
+	h, cursor := &r.file.Header, r.file.From(keyframe)
+	if _, err := cursor.Next(); err != nil {
+		return err
+	}
+	rerun := timeline.NewRerun(r.game, h.Match(), h.LookBack)
+	rerun.Frames.Restart(max(0, keyframe.Tick-h.LookBack))
+	if _, err := cursor.Worlds(func(_ ident.Tick, world *state.Frame) { h.Fill(rerun.Frames.Push(), world) }); err != nil {
+		return err
+	}
+	rerun.World.Load(rerun.Frames.At(keyframe.Tick))
+	r.rerun, r.cursor, r.tick, r.broken = rerun, cursor, keyframe.Tick, nil
+	return nil
+}
+
+// step runs the cursor's tick. A file can hold a world that the game never expected, so a panic is an error.
+func (r *Replay[W]) step() (err error) {
+	tick := r.cursor.Tick()
+	defer func() {
+		if value := recover(); value != nil {
+			r.broken = fmt.Errorf("the game's step panicked at tick %d: %v\n%s", tick.Tick, value, debug.Stack())
+			err = r.broken
+		}
+	}()
+	for i := range tick.Orders {
+		tick.Orders[i].Kind = r.kinds[tick.Orders[i].Kind]
+	}
+	frame := r.rerun.Step(&tick.Call, tick.Lags)
+	if r.tick = tick.Tick; r.hasher.Hash(r.file.Header.Tables, frame) != tick.Hash {
+		return &Divergence{Tick: int64(r.tick)}
+	}
+	return nil
+}
+
+func (r *Replay[W]) hear() {
+	events := r.rerun.World.Events()
+	for i := 0; i < len(events.List) && len(r.heard.List) < maxHeard && r.broken == nil; i++ {
+		if e := &events.List[i]; r.game.Has(e.Kind, step.Event) {
+			r.heard.List = append(r.heard.List, step.HeardEvent{Kind: e.Kind, ID: uint64(r.tick)*step.MaxEvents + uint64(i), Row: slices.Clone(events.Row(e))})
+		}
+	}
+}
