@@ -24,6 +24,7 @@ type serveFlags struct {
 	NoQuery    bool          `help:"Do not answer server browsers, which are told the players' names."`
 	Access     accessFlags   `embed:""`
 	Rooms      roomFlags     `embed:""`
+	Record     string        `placeholder:"FILE" help:"Record the match to this new file, for replay."`
 	Match      matchFlags    `embed:""`
 	Admin      adminFlags    `embed:""`
 	kong.Plugins
@@ -58,6 +59,11 @@ func (p Program[W, I]) serve(ctx context.Context, flags *serveFlags, out *consol
 	if want.web, err = flags.web.config(); err != nil {
 		return err
 	}
+	var recording recordFile
+	if err := recording.forServer(flags.Record, &want.server, out); err != nil {
+		return err
+	}
+	defer recording.abandon()
 	srv, err := p.host(ctx, game, want, out)
 	if err != nil {
 		return err
@@ -79,7 +85,7 @@ func (p Program[W, I]) serve(ctx context.Context, flags *serveFlags, out *consol
 	})
 	rooms, err := srv.runUntil(ctx, ended, flags.Drain)
 	stopProgress()
-	return errors.Join(err, out.report(srv.lastReport(rooms), flags.JSON))
+	return errors.Join(err, recording.finish(srv.RecordErr()), out.report(srv.lastReport(rooms), flags.JSON))
 }
 
 // withDuration ends ctx after d, unless that is zero.

@@ -24,6 +24,7 @@ type simFlags struct {
 	Player   playerFlags    `embed:""`
 	Plots    plotFlags      `embed:""`
 	Capture  captureFlags   `embed:""`
+	Record   string         `placeholder:"FILE" help:"Record the match to this new file, for replay."`
 	kong.Plugins
 	Bits bool `help:"Also show the bits that each field takes, and which step would save some."`
 	JSON bool `name:"json" help:"Print the report as JSON."`
@@ -69,9 +70,16 @@ func (p Program[W, I]) simulate(ctx context.Context, flags *simFlags, out *conso
 	if flags.Plots.Sweep {
 		if flags.Capture.Pcap != "" {
 			return usageError{errors.New("--pcap records one match, and --sweep plays many; leave one out")}
+		} else if flags.Record != "" {
+			return usageError{errors.New("--record records one match, and --sweep plays many; leave one out")}
 		}
 		return sweep(ctx, game, match, duration, flags, out)
 	}
+	var recording recordFile
+	if err := recording.forMatch(flags.Record, &match); err != nil {
+		return err
+	}
+	defer recording.abandon()
 	var pcap pcapFile
 	if match.Capture, err = pcap.create(&flags.Capture); err != nil {
 		return err
@@ -106,6 +114,7 @@ func (p Program[W, I]) simulate(ctx context.Context, flags *simFlags, out *conso
 	}
 	err = errors.Join(err, pcap.finish())
 	report := sim.Finish()
+	err = errors.Join(err, recording.finish(sim.RecordErr()))
 	stopProgress()
 	if flags.Plots.HTML != "" {
 		err = errors.Join(err, flags.writePage(game.Name, history.sections(report)...))

@@ -21,6 +21,7 @@ const (
 
 func (n *network) finish() Report {
 	n.sniffer.stopped = true
+	n.endRecording()
 	report := Report{Clients: make([]Client, len(n.nodes)), Server: *n.gate.Report(clock.Instant(n.now)).Server}
 	if n.account != nil {
 		report.Bits = n.bits()

@@ -8,6 +8,7 @@ package netsim
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -37,6 +38,9 @@ type Match struct {
 	CountBits bool
 	// Capture records the packets of play.
 	Capture Capture
+	// Record, if set, is written a recording of play for package replay, which
+	// [Sim.Finish] completes. The same seed gives the same bytes. The default is Server.Record.
+	Record io.Writer
 }
 
 // Seat sets up one simulated player.
@@ -109,7 +113,7 @@ func Run[W, I any](game tickahead.Game[W, I], match Match) (Report, error) {
 		return Report{}, err
 	}
 	sim.Run(cmp.Or(match.Duration, defaultDuration))
-	return sim.Finish(), sim.CaptureErr()
+	return sim.Finish(), sim.writeErr()
 }
 
 func failure(err error) error {

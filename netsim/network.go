@@ -32,6 +32,7 @@ type network struct {
 	nodes        []*node
 	byAddress    map[netip.AddrPort]*node
 	sniffer      *sniffer
+	recording    recording
 
 	account   *snapshot.Account // nil unless bits are counted
 	bytesDown int64
@@ -73,7 +74,7 @@ func newNetwork(game *bind.Game, match Match) (*network, error) {
 		Rules:   gate.Rules{Password: config.Password, AdmitTimeout: config.AdmitTimeout, JoinsPerMinute: config.JoinsPerMinute},
 		Admit:   admitter(game, config),
 		Room: servercore.Config{
-			Name: config.Name, MaxPlayers: config.MaxPlayers, Seed: config.Seed,
+			Name: config.Name, MaxPlayers: config.MaxPlayers, Seed: config.Seed, Recorder: n.recording.start(&match),
 			RewindWindow: config.RewindWindow, RewindBudget: config.RewindBudget, ForcedOffset: config.ForcedOffset,
 			ReconnectGrace: config.ReconnectGrace, LagCompensation: config.LagCompensation, Rates: servercore.Rates(config.Rates), Handlers: servercore.OpenHandlers(config.Handlers),
 		},

@@ -207,7 +207,7 @@ func (s *Server) openOnDemand(ctx context.Context, name string) (room *Room, err
 	err = s.hook("NewRoom", func() (err error) {
 		room, err = s.openRoom(name, func() (RoomConfig, error) {
 			config, err := s.config.NewRoom(ctx, name)
-			config.CloseWhenEmpty = cmp.Or(config.CloseWhenEmpty, defaultCloseWhenEmpty)
+			config.CloseWhenEmpty, config.closesRecord = cmp.Or(config.CloseWhenEmpty, defaultCloseWhenEmpty), true
 			return config, err
 		})
 		return err

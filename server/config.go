@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/ecdh"
 	"crypto/ed25519"
+	"io"
 	"log/slog"
 	"net"
 	"net/netip"
@@ -101,6 +102,10 @@ type Config struct {
 	Handlers []Handler
 	// Seed is behind Tick.Rand. The default is a new one for each room.
 	Seed uint64
+	// Record, if set, is written a recording for package replay, off the tick. If it
+	// fails or falls a minute behind, the recording stops and the match goes on: see
+	// [Server.RecordErr]. Close it once Run has returned.
+	Record io.Writer
 }
 
 // RoomConfig sets up a room. The zero value works. The fields that [Config] has too mean the same.
@@ -120,9 +125,14 @@ type RoomConfig struct {
 	Rates           Rates
 	Handlers        []Handler
 	Seed            uint64
+	// Record is the caller's to close after [Room.Done]. In a room of
+	// [Config.NewRoom] the server closes it, if it is an io.Closer.
+	Record io.Writer
+
+	closesRecord bool
 }
 
-// Room returns the default room's config, for other rooms to start from.
+// Room returns the default room's config, for other rooms to start from. It leaves out Record.
 func (c Config) Room() RoomConfig {
 	return RoomConfig{
 		MaxPlayers: c.MaxPlayers, RewindWindow: c.RewindWindow, RewindBudget: c.RewindBudget, LagCompensation: c.LagCompensation,

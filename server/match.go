@@ -43,6 +43,8 @@ type match struct {
 	settings atomic.Pointer[servercore.Config]
 	jobs     sync.WaitGroup
 	spreader spreader
+	// recording is nil unless the room is recorded.
+	recording *recording
 
 	inboxMu sync.Mutex
 	inbox   []parcel
@@ -61,9 +63,9 @@ type match struct {
 	outgoing []udp.Datagram
 }
 
-func (s *Server) newMatch(name string, number uint64, config RoomConfig) (m *match, err error) {
+func (s *Server) newMatch(name string, number uint64, config RoomConfig, recording *recording) (m *match, err error) {
 	m = &match{
-		server: s, name: name, number: number, game: s.game, logger: s.logger, closeWhenEmpty: config.CloseWhenEmpty,
+		server: s, name: name, number: number, game: s.game, logger: s.logger, closeWhenEmpty: config.CloseWhenEmpty, recording: recording,
 		wake: make(chan struct{}, 1), done: make(chan struct{}), lock: make(turnstile, 1), latest: s.now(), emptySince: s.now(),
 	}
 	if m.work.L = m.lock; name != gate.DefaultRoom {
@@ -77,8 +79,12 @@ func (s *Server) newMatch(name string, number uint64, config RoomConfig) (m *mat
 	// Rooms that open together tick apart, by the golden ratio.
 	const stride, strides = 610, 987
 	phase := m.game.TickLength * time.Duration(number*stride%strides) / strides
+	core := config.core(s.config.Name)
+	if recording != nil {
+		core.Recorder = recording.recorder
+	}
 	m.hall, err = s.door.NewHall(m.latest.Add(phase), m.game, gate.Config{
-		Room: config.core(s.config.Name), Random: rand.Reader, Notify: func(e gate.Event) { m.events = append(m.events, e) },
+		Room: core, Random: rand.Reader, Notify: func(e gate.Event) { m.events = append(m.events, e) },
 		Tools: servercore.Tools{Run: m.jobs.Go, Spread: m.spreader.spread, Cores: runtime.GOMAXPROCS(0), Stopwatch: s.now},
 	})
 	if err != nil {
@@ -122,6 +128,7 @@ func (m *match) flush() {
 }
 
 func (m *match) run() {
+	m.jobs.Go(m.writeRecording)
 	m.jobs.Go(func() { m.runHandlers(m.hall.Room.NextEvent) })
 	m.jobs.Go(func() { m.runHandlers(m.hall.Room.NextMessage) })
 	timer := time.NewTimer(0)
@@ -159,6 +166,7 @@ func (m *match) turn() (deadline clock.Instant, open bool) {
 		if m.flush(); sound {
 			m.guard(m.hall.Room.Drain)
 		}
+		m.finishRecording()
 		m.ended = true
 	}
 	m.flush()

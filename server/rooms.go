@@ -42,6 +42,12 @@ func (s *Server) openRoom(name string, configure func() (RoomConfig, error)) (ro
 	if err != nil {
 		return nil, failure(fmt.Errorf("the room %q: %w", name, err))
 	}
+	var recording *recording
+	defer func() {
+		if room == nil {
+			recording.discard()
+		}
+	}()
 	defer func() { // even if Game.Init panics
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -58,7 +64,8 @@ func (s *Server) openRoom(name string, configure func() (RoomConfig, error)) (ro
 	if err != nil {
 		return nil, err
 	}
-	m, err := s.newMatch(name, number, config)
+	recording = newRecording(name, &config)
+	m, err := s.newMatch(name, number, config, recording)
 	if err != nil {
 		return nil, failure(err)
 	}

@@ -82,7 +82,9 @@ func (s *Server) listen() (_ *Server, err error) {
 	if err = cmp.Or(err, protocol.CheckName("ID", c.ID)); err != nil {
 		return nil, failure(err)
 	}
-	room, err := s.OpenRoom(gate.DefaultRoom, c.Room())
+	first := c.Room()
+	first.Record = c.Record
+	room, err := s.OpenRoom(gate.DefaultRoom, first)
 	if err != nil {
 		return nil, err
 	}

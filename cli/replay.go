@@ -1,0 +1,204 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/tickahead/tickahead/internal/record"
+	"github.com/tickahead/tickahead/replay"
+)
+
+type replayFlags struct {
+	Verify struct {
+		Of recordingFlags `embed:""`
+		kong.Plugins
+	} `cmd:"" help:"Step a recorded match again, and name the first tick and field that differ."`
+	Info   recordingFlags `cmd:"" help:"Describe a recording of any game, and check it for damage."`
+	Export recordingFlags `cmd:"" help:"Print a recording of any game as JSON Lines."`
+}
+
+type recordingFlags struct {
+	File string `arg:"" help:"A file that --record wrote."`
+	JSON bool   `name:"json" help:"Print one JSON object."`
+
+	chosen bool
+}
+
+// AfterApply is called by kong, for the command that was given.
+func (f *recordingFlags) AfterApply() error {
+	f.chosen = true
+	return nil
+}
+
+func (p Program[W, I]) replayCommand(own kong.Plugins, out *console) Command {
+	flags := new(replayFlags)
+	flags.Verify.Plugins = own
+	return builtIn("replay", "Verify, describe or export a recording.", flags, p.replay, out)
+}
+
+func (p Program[W, I]) replay(ctx context.Context, flags *replayFlags, out *console) error {
+	of, run := &flags.Verify.Of, p.verify
+	if flags.Info.chosen {
+		of, run = &flags.Info, describeRecording
+	} else if flags.Export.chosen {
+		of, run = &flags.Export, exportRecording
+	}
+	file, err := openRecording(of.File)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	// All before a cut is sound, so that is no failure.
+	if err = run(ctx, interruptible{ctx, file}, of.JSON, out); errors.Is(err, replay.ErrCutShort) && errors.As(err, new(warning)) {
+		out.logf("%s: %v", of.File, err)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", of.File, err)
+	}
+	return nil
+}
+
+// warning is an error after which the results stand.
+type warning struct{ error }
+
+func (w warning) Unwrap() error { return w.error }
+
+func openRecording(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is a folder, a pipe or a device; give the recording as a file", path)
+	}
+	return os.Open(path)
+}
+
+// interruptible fails once ctx has ended.
+type interruptible struct {
+	ctx context.Context
+	io.ReadSeeker
+}
+
+func (f interruptible) Read(p []byte) (int, error) {
+	if f.ctx.Err() != nil {
+		return 0, errors.New("interrupted")
+	}
+	return f.ReadSeeker.Read(p)
+}
+
+// openReplay prepares the game as the command that recorded it did.
+func (p Program[W, I]) openReplay(file io.ReadSeeker) (*replay.Replay[W], error) {
+	f, err := record.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	game, err := p.prepare(new(matchFlags), f.Header.MaxPlayers)
+	if err != nil {
+		return nil, err
+	}
+	return replay.Open(game, file)
+}
+
+func (p Program[W, I]) verify(ctx context.Context, file io.ReadSeeker, asJSON bool, out *console) error {
+	r, err := p.openReplay(file)
+	if err != nil {
+		return err
+	}
+	info, err := r.Info(), r.Verify(ctx)
+	divergence, _ := errors.AsType[*replay.Divergence](err)
+	verified := err == nil || errors.Is(err, replay.ErrCutShort)
+	var printErr error
+	switch {
+	case asJSON && (verified || divergence != nil):
+		printErr = printJSON(out.results, struct {
+			Verified   bool               `json:"verified"`
+			Ticks      int64              `json:"ticks"`
+			Complete   bool               `json:"complete"`
+			Divergence *replay.Divergence `json:"divergence"`
+		}{verified, info.Ticks, info.Complete, divergence})
+	case verified:
+		_, printErr = fmt.Fprintf(out.results, "All %d ticks (%v) step as they were recorded.\n", info.Ticks, lengthOf(info))
+	}
+	if printErr != nil {
+		return printErr
+	} else if verified && err != nil {
+		return warning{err}
+	}
+	return err
+}
+
+func lengthOf(info replay.Info) time.Duration {
+	return (time.Duration(info.Ticks) * info.TickLength).Round(100 * time.Millisecond)
+}
+
+func printJSON(to io.Writer, value any) error {
+	encoder := json.NewEncoder(to)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+func describeRecording(_ context.Context, file io.ReadSeeker, asJSON bool, out *console) error {
+	info, err := replay.ReadInfo(file)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return printJSON(out.results, info)
+	}
+	room, started, complete := "the default one", "in a simulation", "yes"
+	if info.Room != "" {
+		room = fmt.Sprintf("%q", info.Room)
+	}
+	if !info.Started.IsZero() {
+		started = info.Started.Format(time.RFC3339)
+	}
+	if !info.Complete {
+		complete = fmt.Sprintf("no: it is cut short after tick %d", info.Ticks)
+	}
+	table := tabwriter.NewWriter(out.results, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintf(table, "game\t%q, version %q\nroom\t%s\nstarted\t%s\nticks\t%d at %.4g a second (%v)\ncomplete\t%s\nkeyframes\t%d\nfile\t%d bytes, in format %d\n",
+		info.Game, info.Version, room, started, info.Ticks, 1/info.TickLength.Seconds(), lengthOf(info), complete, len(info.Keyframes), info.Bytes, info.Format)
+	return table.Flush()
+}
+
+func exportRecording(_ context.Context, file io.ReadSeeker, asJSON bool, out *console) error {
+	lines := &exportedLines{to: out.results, asList: asJSON}
+	err := replay.Export(lines, file)
+	if lines.begun && asJSON {
+		if _, err := io.WriteString(out.results, "]}\n"); err != nil {
+			return err
+		}
+	}
+	if lines.begun && errors.Is(err, replay.ErrCutShort) {
+		return warning{err}
+	}
+	return err
+}
+
+// exportedLines passes JSON Lines on, as they are or as the start of one object that lists them.
+type exportedLines struct {
+	to            io.Writer
+	asList, begun bool
+	// between is owed if more comes.
+	between string
+}
+
+func (l *exportedLines) Write(p []byte) (int, error) {
+	if !l.begun {
+		l.begun, l.between = true, `{"lines":[`
+	}
+	if !l.asList {
+		return l.to.Write(p)
+	}
+	text, ended := strings.CutSuffix(l.between+string(p), "\n")
+	if l.between = ""; ended {
+		l.between = ","
+	}
+	_, err := io.WriteString(l.to, strings.ReplaceAll(text, "\n", ","))
+	return len(p), err
+}

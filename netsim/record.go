@@ -1,0 +1,49 @@
+package netsim
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/gate"
+	"github.com/tickahead/tickahead/internal/record"
+)
+
+// recording writes each block at once.
+type recording struct {
+	recorder *record.Recorder // nil if there is no recording
+	to       io.Writer
+	err      error
+}
+
+func (r *recording) start(match *Match) *record.Recorder {
+	if r.to = match.Record; r.to == nil {
+		r.to = match.Server.Record
+	}
+	if r.to != nil {
+		r.recorder = record.NewRecorder(r, gate.DefaultRoom, time.Time{})
+	}
+	return r.recorder
+}
+
+// Take and Stop make it a record.Sink.
+func (r *recording) Take(block record.Block) error { return block.Write(r.to) }
+func (r *recording) Stop(cause error)              { r.err = cause }
+
+// endRecording leaves out the ticks that Finish runs after play.
+func (n *network) endRecording() {
+	if tick, _ := n.room().World(); n.recording.recorder != nil {
+		n.recording.recorder.FinishAt(tick)
+	}
+}
+
+// RecordErr returns why [Match.Record] has stopped early, or nil.
+func (s *Sim[W, I]) RecordErr() error {
+	if err := s.network.recording.err; err != nil {
+		return failure(fmt.Errorf("the recording has stopped: %w", err))
+	}
+	return nil
+}
+
+func (s *Sim[W, I]) writeErr() error { return cmp.Or(s.CaptureErr(), s.RecordErr()) }
