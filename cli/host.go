@@ -23,6 +23,8 @@ type hosting struct {
 	admin   adminFlags
 	// roomsOnDemand gives the server a NewRoom.
 	roomsOnDemand bool
+	// record, if set, has the last word on the config.
+	record func(*server.Config) error
 }
 
 // host is a server that is ready to run, with its page if it has one.
@@ -40,6 +42,11 @@ func (p Program[W, I]) host(ctx context.Context, game tickahead.Game[W, I], want
 	want.server.Logger, want.web.Logger = h.logger, h.logger
 	if err := p.configure(&want.server, want.roomsOnDemand); err != nil {
 		return h, err
+	}
+	if want.record != nil {
+		if err := want.record(&want.server); err != nil {
+			return h, err
+		}
 	}
 	h.config = want.server
 	build := func() {}

@@ -57,7 +57,7 @@ func (r *recordFile) forServer(path string, config *server.Config, out *console)
 	if newRoom := config.NewRoom; newRoom != nil {
 		config.NewRoom = func(ctx context.Context, name string) (server.RoomConfig, error) {
 			room, err := newRoom(ctx, name)
-			if err == nil {
+			if err == nil && room.Record == nil {
 				room.Record = roomRecording(path, name, out)
 			}
 			return room, err

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -115,7 +114,7 @@ func (p Program[W, I]) verify(ctx context.Context, file io.ReadSeeker, asJSON bo
 	var printErr error
 	switch {
 	case asJSON && (verified || divergence != nil):
-		printErr = printJSON(out.results, struct {
+		printErr = out.json(struct {
 			Verified   bool               `json:"verified"`
 			Ticks      int64              `json:"ticks"`
 			Complete   bool               `json:"complete"`
@@ -136,19 +135,13 @@ func lengthOf(info replay.Info) time.Duration {
 	return (time.Duration(info.Ticks) * info.TickLength).Round(100 * time.Millisecond)
 }
 
-func printJSON(to io.Writer, value any) error {
-	encoder := json.NewEncoder(to)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
-
 func describeRecording(_ context.Context, file io.ReadSeeker, asJSON bool, out *console) error {
 	info, err := replay.ReadInfo(file)
 	if err != nil {
 		return err
 	}
 	if asJSON {
-		return printJSON(out.results, info)
+		return out.json(info)
 	}
 	room, started, complete := "the default one", "in a simulation", "yes"
 	if info.Room != "" {

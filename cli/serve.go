@@ -12,6 +12,7 @@ import (
 	"github.com/tickahead/tickahead/a2s"
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/servercore"
+	"github.com/tickahead/tickahead/server"
 )
 
 type serveFlags struct {
@@ -60,9 +61,7 @@ func (p Program[W, I]) serve(ctx context.Context, flags *serveFlags, out *consol
 		return err
 	}
 	var recording recordFile
-	if err := recording.forServer(flags.Record, &want.server, out); err != nil {
-		return err
-	}
+	want.record = func(config *server.Config) error { return recording.forServer(flags.Record, config, out) }
 	defer recording.abandon()
 	srv, err := p.host(ctx, game, want, out)
 	if err != nil {

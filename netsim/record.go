@@ -7,28 +7,28 @@ import (
 	"time"
 
 	"github.com/tickahead/tickahead/internal/gate"
-	"github.com/tickahead/tickahead/internal/record"
+	recfile "github.com/tickahead/tickahead/internal/record"
 )
 
 // recording writes each block at once.
 type recording struct {
-	recorder *record.Recorder // nil if there is no recording
+	recorder *recfile.Recorder // nil if there is no recording
 	to       io.Writer
 	err      error
 }
 
-func (r *recording) start(match *Match) *record.Recorder {
+func (r *recording) start(match *Match) *recfile.Recorder {
 	if r.to = match.Record; r.to == nil {
 		r.to = match.Server.Record
 	}
 	if r.to != nil {
-		r.recorder = record.NewRecorder(r, gate.DefaultRoom, time.Time{})
+		r.recorder = recfile.NewRecorder(r, gate.DefaultRoom, time.Time{})
 	}
 	return r.recorder
 }
 
-// Take and Stop make it a record.Sink.
-func (r *recording) Take(block record.Block) error { return block.Write(r.to) }
+// Take and Stop make it a recfile.Sink.
+func (r *recording) Take(block recfile.Block) error { return block.Write(r.to) }
 func (r *recording) Stop(cause error)              { r.err = cause }
 
 // endRecording leaves out the ticks that Finish runs after play.
