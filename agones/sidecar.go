@@ -1,0 +1,143 @@
+// Package agones runs a server as one of an Agones fleet, through the REST API
+// of the sidecar that Agones starts beside it.
+//
+//	sidecar, err := agones.FromEnv() // nil outside a fleet
+//	go srv.Run(ctx)
+//	sidecar.Attend(ctx, srv)
+//	srv.Close()
+//	err = sidecar.Shutdown(context.Background())
+//
+// It is tested against a stand-in written from Agones's manual, and has not met a real cluster.
+package agones
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"strconv"
+	"time"
+)
+
+const portVariable = "AGONES_SDK_HTTP_PORT"
+
+const (
+	// callTimeout is well under the 5 s in which Agones expects a ping, by default.
+	callTimeout = 2 * time.Second
+	retryGap    = 250 * time.Millisecond
+	// shutdownPatience is how long a server that has stopped tries to say so.
+	shutdownPatience = 5 * time.Second
+	// maxAnswerBytes holds a GameServer with all the annotations that Kubernetes allows, 256 KiB.
+	maxAnswerBytes = 2 << 20
+)
+
+// Sidecar is the SDK server of this process's pod. Set its fields before Attend.
+type Sidecar struct {
+	// Idle, if set, makes Attend return once the server has been allocated, and has then had no player for this long.
+	Idle time.Duration
+	// Logger is told of each change of state, and when calls begin to fail. The default logs nothing.
+	Logger *slog.Logger
+
+	url    string
+	client http.Client
+}
+
+// FromEnv returns the sidecar that AGONES_SDK_HTTP_PORT names, or nil if that is not set.
+func FromEnv() (*Sidecar, error) {
+	text := os.Getenv(portVariable)
+	if text == "" {
+		return nil, nil
+	}
+	port, err := strconv.ParseUint(text, 10, 16)
+	if err != nil || port == 0 {
+		return nil, fmt.Errorf("agones: %s is %q; it must be a port, from 1 to 65535", portVariable, text)
+	}
+	return &Sidecar{url: fmt.Sprintf("http://localhost:%d", port), client: http.Client{
+		Timeout: callTimeout, Transport: &http.Transport{DisableKeepAlives: true}, // and with no proxy
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}, nil
+}
+
+// Shutdown tells Agones to delete this server, and tries for up to 5 s. Call it once
+// the server has closed and saved all that it must.
+func (s *Sidecar) Shutdown(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, shutdownPatience)
+	defer cancel()
+	return s.insist(ctx, "/shutdown")
+}
+
+// insist posts until that succeeds or ctx ends.
+func (s *Sidecar) insist(ctx context.Context, path string) (err error) {
+	for attempts := s.attempts(); ; {
+		if err = s.post(ctx, path); attempts.succeeded(ctx, err) || !pause(ctx, retryGap) {
+			return err
+		}
+	}
+}
+
+func (s *Sidecar) post(ctx context.Context, path string) error {
+	return s.call(ctx, http.MethodPost, path, struct{}{}, nil)
+}
+
+// call sends request and decodes the answer, where they are not nil.
+func (s *Sidecar) call(ctx context.Context, method, path string, request, answer any) (err error) {
+	var body []byte
+	if request != nil {
+		if body, err = json.Marshal(request); err != nil {
+			return err
+		}
+	}
+	r, err := http.NewRequestWithContext(ctx, method, s.url+path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	r.Header.Set("Content-Type", "application/json")
+	response, err := s.client.Do(r)
+	if err != nil {
+		return fmt.Errorf("agones: %w", err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, err = io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
+	if response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("the status is %d: %.200q", response.StatusCode, body)
+	} else if err == nil && answer != nil {
+		err = json.Unmarshal(body, answer)
+	}
+	if err != nil {
+		return fmt.Errorf("agones: %s %s: %w", method, path, err)
+	}
+	return nil
+}
+
+func (s *Sidecar) logger() *slog.Logger { return cmp.Or(s.Logger, slog.New(slog.DiscardHandler)) }
+
+// attempts logs only the first of a run of failures.
+type attempts struct {
+	logger  *slog.Logger
+	failing bool
+}
+
+func (s *Sidecar) attempts() *attempts { return &attempts{logger: s.logger()} }
+
+func (a *attempts) succeeded(ctx context.Context, err error) bool {
+	if err != nil && !a.failing && ctx.Err() == nil {
+		a.logger.Warn("Agones has not been told, or has not answered; trying again", "error", err)
+	}
+	a.failing = err != nil
+	return err == nil
+}
+
+// pause reports whether it has waited for all of d.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
