@@ -13,7 +13,7 @@ import (
 )
 
 // Browser is a game's page and its WebAssembly client. With one, a program has
-// the commands demo and bundle, and serve has --web.
+// the commands demo, bundle and release, and serve has --web.
 type Browser struct {
 	// Page has index.html at its root. The server adds loader.js, client.json,
 	// client.wasm and wasm_exec.js; a page needs only the first:

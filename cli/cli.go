@@ -104,9 +104,8 @@ func (p Program[W, I]) run(ctx context.Context, name string, args []string, out 
 		}
 		options = append(options, kong.DynamicCommand(c.Name, c.Help, "", c.Flags))
 	}
-	parser, err := kong.New(&struct {
-		Version kong.VersionFlag `help:"Print the program's version."`
-	}{}, options...)
+	root := &rootFlags{out: out}
+	parser, err := kong.New(root, options...)
 	if err != nil {
 		return fmt.Errorf("cli: Program.Flags or Program.Commands: %w", err)
 	}
@@ -118,9 +117,11 @@ func (p Program[W, I]) run(ctx context.Context, name string, args []string, out 
 	case helped:
 		return nil
 	case err != nil:
-		return usageError{err}
+		err = usageError{err}
+	default:
+		err = byName[strings.Fields(parsed.Command())[0]].Run(ctx, out.results, out)
 	}
-	return byName[strings.Fields(parsed.Command())[0]].Run(ctx, out.results, out)
+	return root.explain(err, parsed, args)
 }
 
 // tidy takes "help" for --help, and joins a negative number to its flag, since

@@ -7,4 +7,7 @@ import (
 	"github.com/tickahead/tickahead/internal/testkit"
 )
 
-func TestMain(m *testing.M) { os.Exit(testkit.RunWithoutLeaks(m)) }
+func TestMain(m *testing.M) {
+	runIfProgram()
+	os.Exit(testkit.RunWithoutLeaks(m))
+}

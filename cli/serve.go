@@ -10,12 +10,14 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/tickahead/tickahead/a2s"
+	"github.com/tickahead/tickahead/agones"
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/servercore"
 	"github.com/tickahead/tickahead/server"
 )
 
 type serveFlags struct {
+	Config     string        `placeholder:"FILE" help:"A TOML file whose keys are these flags' names. Each flag also has a variable, as in TICKAHEAD_MAX_PLAYERS. A flag wins over its variable, and that over the file."`
 	Listen     string        `default:":24785" help:"The UDP address to listen on."`
 	Name       string        `placeholder:"TEXT" help:"The server's name."`
 	MaxPlayers int           `default:"256" help:"Refuse players beyond this many in a room."`
@@ -23,6 +25,7 @@ type serveFlags struct {
 	Timeout    time.Duration `default:"10s" help:"Drop a client after this much silence."`
 	Drain      time.Duration `placeholder:"D" help:"At a signal, refuse joins and give the players up to this long to finish."`
 	NoQuery    bool          `help:"Do not answer server browsers, which are told the players' names."`
+	AgonesIdle time.Duration `default:"2m" help:"In an Agones fleet, stop once allocated and without players for this long. 0 turns that off."`
 	Access     accessFlags   `embed:""`
 	Rooms      roomFlags     `embed:""`
 	Record     string        `placeholder:"FILE" help:"Record the match to this new file, for replay."`
@@ -39,7 +42,8 @@ type serveFlags struct {
 func (f *serveFlags) Validate() error {
 	return cmp.Or(checkAddress("--listen", f.Listen), f.web.check(), protocol.CheckName("--name", f.Name), within("--max-players", f.MaxPlayers, 1, servercore.MaxPlayers),
 		within("--duration", f.Duration, 0, maxDuration), checkTimeout(f.Timeout), f.Match.check(),
-		within("--drain", f.Drain, 0, maxDuration), f.Access.check(), within("--max-rooms", f.Rooms.MaxRooms, 1, maxRooms))
+		within("--drain", f.Drain, 0, maxDuration), within("--agones-idle", f.AgonesIdle, 0, maxDuration),
+		f.Access.check(), within("--max-rooms", f.Rooms.MaxRooms, 1, maxRooms))
 }
 
 func (p Program[W, I]) serve(ctx context.Context, flags *serveFlags, out *console) error {
@@ -63,6 +67,10 @@ func (p Program[W, I]) serve(ctx context.Context, flags *serveFlags, out *consol
 	var recording recordFile
 	want.record = func(config *server.Config) error { return recording.forServer(flags.Record, config, out) }
 	defer recording.abandon()
+	sidecar, err := agones.FromEnv()
+	if err != nil {
+		return err
+	}
 	srv, err := p.host(ctx, game, want, out)
 	if err != nil {
 		return err
@@ -78,6 +86,7 @@ func (p Program[W, I]) serve(ctx context.Context, flags *serveFlags, out *consol
 
 	ended, stop := withDuration(context.WithoutCancel(ctx), flags.Duration)
 	defer stop()
+	defer srv.attend(sidecar, flags.AgonesIdle, stop)()
 	stopProgress := every(progressGap, func(time.Duration) {
 		totals := srv.Totals()
 		srv.logger.Info("running", "players", totals.Players, "rooms", len(srv.Rooms()), "ticks", totals.Ticks, "rewinds", totals.Rewinds)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+
+	"github.com/tickahead/tickahead/internal/release"
 )
 
 // releaseVersion is set by the linker, in the builds of the release command.
@@ -15,14 +17,7 @@ func version() string {
 		return releaseVersion
 	}
 	info, _ := debug.ReadBuildInfo()
-	return versionIn(info)
-}
-
-func versionIn(info *debug.BuildInfo) string {
-	if info == nil || info.Main.Version == "" || info.Main.Version == "(devel)" {
-		return "devel"
-	}
-	return info.Main.Version
+	return release.VersionIn(info)
 }
 
 func versionLine(program string) string {

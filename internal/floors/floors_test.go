@@ -10,7 +10,7 @@ import (
 // floors lists the packages from the bottom up. Each may import only those on
 // lower floors. "." is the root, and "x/..." is all that lies in x.
 var floors = [][]string{
-	{"internal/capture", "internal/ident", "internal/plot", "internal/queue", "internal/textfile", "internal/wire", "portable"},
+	{"internal/capture", "internal/ident", "internal/plot", "internal/queue", "internal/wire", "portable"},
 	{"stats", "internal/table", "internal/step", "internal/schema", "internal/entropy", "internal/clock",
 		"internal/udp", "internal/link", "internal/traffic"},
 	{"internal/measure", "overlay"},
@@ -19,9 +19,10 @@ var floors = [][]string{
 	{"internal/timeline", "internal/conn", "internal/record"},
 	{"internal/servercore", "internal/clientcore"},
 	{"internal/gate"},
-	{"token", "internal/keyfile"},
+	{"internal/textfile"},
+	{"token", "internal/keyfile", "internal/settings"},
 	{"server", "client", "internal/gotool", "internal/launch", "internal/linkflags", "internal/proxy"},
-	{"netsim", "admin", "replay", "agones", "web", "a2s", "internal/site"},
+	{"netsim", "admin", "replay", "agones", "web", "a2s", "internal/site", "internal/release"},
 	{"cli", "internal/testkit", "internal/chromium"},
 	{"demo/arena", "internal/starter/game/rules"},
 	{"demo/...", "examples/...", "internal/starter/..."},

@@ -1,0 +1,34 @@
+package cli_test
+
+import (
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/tickahead/tickahead/client"
+	"github.com/tickahead/tickahead/internal/testkit"
+)
+
+// standIn starts a sidecar, and returns the port for AGONES_SDK_HTTP_PORT.
+func standIn(t *testing.T) (sidecar *testkit.Sidecar, port string) {
+	sidecar = testkit.NewSidecar(t)
+	listener := httptest.NewServer(sidecar)
+	t.Cleanup(listener.Close)
+	return sidecar, listener.URL[strings.LastIndex(listener.URL, ":")+1:]
+}
+
+func TestServeInAFleet(t *testing.T) {
+	sidecar, port := standIn(t)
+	t.Setenv("AGONES_SDK_HTTP_PORT", port)
+	served, addr := serve(t, "--agones-idle 1ms")
+	testkit.Eventually(t, "ready and a ping", func() bool { return sidecar.State() == "Ready" && sidecar.Calls("/health") > 0 })
+	player := testkit.Join(t, addr, client.Config{})
+	testkit.Eventually(t, "the allocation", func() bool { return sidecar.State() == "Allocated" })
+	_ = player.Close()
+	served.exits(0, "public_key="+sidecar.Annotation("agones.dev/sdk-server-key")+"\n", "for want of players")
+	if sidecar.State() != "Shutdown" {
+		t.Errorf("it leaves the state as %s", sidecar.State())
+	}
+	t.Setenv("AGONES_SDK_HTTP_PORT", "http")
+	start(t, brief).exits(1, "AGONES_SDK_HTTP_PORT")
+}

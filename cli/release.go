@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"runtime/debug"
+	"slices"
+
+	"github.com/tickahead/tickahead/internal/release"
+)
+
+type releaseFlags struct {
+	Dir    string   `arg:"" help:"The folder for the archives and SHA256SUMS."`
+	As     string   `placeholder:"VERSION" help:"The release's version. The default is the Git tag, or else the date and commit."`
+	Target []string `default:"linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64" help:"The systems to build for, as Go names them."`
+}
+
+var versionForm, targetForm = regexp.MustCompile(`^[\w.+-]{0,64}$`), regexp.MustCompile(`^[a-z0-9]+/[a-z0-9]+$`)
+
+// Validate is called by kong.
+func (f *releaseFlags) Validate() error {
+	if !versionForm.MatchString(f.As) {
+		return fmt.Errorf("--as is %q; write it with up to 64 letters, digits and the marks . + - _, as in v1.2.0", f.As)
+	}
+	if len(f.Target) == 0 || slices.ContainsFunc(f.Target, func(target string) bool { return !targetForm.MatchString(target) }) {
+		return fmt.Errorf("--target is %q; write each as in linux/amd64", f.Target)
+	}
+	return nil
+}
+
+func (b *Browser) release(ctx context.Context, flags *releaseFlags, out *console) (err error) {
+	info, ok := debug.ReadBuildInfo()
+	if !ok || info.Main.Path == "" || info.Main.Sum != "" {
+		return errors.New(`a release is built from a checkout; there, run the program by its folder, as in "go run . release dist"`)
+	}
+	plan := release.Plan{Program: info.Path, Client: b.Package, Version: flags.As, VersionSymbol: reflect.TypeFor[Browser]().PkgPath() + ".releaseVersion"}
+	if plan.Source, err = b.source(ctx); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(flags.Dir, 0o777); err != nil {
+		return err
+	}
+	client, err := b.build(ctx, plan.Source, out, func(string) {})
+	if err != nil {
+		return err
+	}
+	if plan.Bundle, err = client.Bundle(); err != nil {
+		return err
+	}
+	// Nothing is written until all are built: Go would take a new file in the checkout for an edit, and mark the version.
+	archives := make([]release.Archive, len(flags.Target))
+	var sums []byte
+	for i, target := range flags.Target {
+		out.logf("Building for %s.", target)
+		if archives[i], err = plan.Build(ctx, target); err != nil {
+			return err
+		}
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archives[i].Content), archives[i].Name)
+	}
+	if !archives[0].Licensed {
+		out.logf("%s has no LICENSE file, so the archives have only the licences of what the program uses.", plan.Source)
+	}
+	for _, archive := range append(archives, release.Archive{Name: "SHA256SUMS", Content: sums}) {
+		name := filepath.Join(flags.Dir, archive.Name)
+		if err := replaceFile(name, archive.Content); err != nil {
+			return err
+		}
+		if _, err := fmt.Fprintln(out.results, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
