@@ -42,6 +42,8 @@ type node struct {
 	frameLength  time.Duration // 0 to follow the ticks
 	nextFrame    clock.Instant
 	stalledUntil time.Duration
+	// frameCost, if set, says how long the frame that has just run is to have taken.
+	frameCost func() time.Duration
 }
 
 func (n *network) addNode(seat Seat) (*node, error) {
@@ -95,7 +97,12 @@ func (n *node) frame(now clock.Instant) {
 	}
 	untilTick := n.session.Update(now, n.held, n.predictor)
 	n.predictor.Run()
-	n.session.Corrected(now, n.predictor)
+	var took time.Duration
+	if n.frameCost != nil {
+		took = n.frameCost()
+		n.stalledUntil = n.network.now + took
+	}
+	n.session.Corrected(now.Add(took), n.predictor)
 	n.nextFrame = now.Add(cmp.Or(n.frameLength, untilTick))
 	if n.watch != nil {
 		n.watch(n.predictor.Frame())

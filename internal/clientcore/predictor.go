@@ -19,6 +19,10 @@ import (
 // replayed from, and how far behind it the prediction may be and still catch up.
 const reach = 250 * time.Millisecond
 
+// After a replay, the next waits restFactor times as long as it took, up to maxRest. So with a
+// slow step replays take a quarter of the time, rather than each frame being as long as one.
+const restFactor, maxRest = 3, time.Second
+
 // Predictor is the confirmed world with the client's inputs replayed on it, and
 // the other players holding theirs. It is not safe for concurrent use.
 //
@@ -41,6 +45,10 @@ type Predictor struct {
 	now       clock.Instant
 	due       view.Times
 	sealed    []bind.Parcel
+	// Until restsUntil, snapshots are only peeked at, for the interpolated entities.
+	restsUntil clock.Instant
+	latest     snapshot.Confirmed
+	peeked     bool
 
 	world  *bind.World // equal to the newest of frames
 	frames *state.Ring
@@ -77,7 +85,7 @@ func NewPredictor(now clock.Instant, s *Session) *Predictor {
 	p.display, p.events.Heard.Codec = newDisplay(p, match), s.game.NewCodec()
 	p.world.SetSeen(p.seenBy)
 	s.handOver(now, p, m.newest)
-	p.track()
+	p.track(&p.confirmed)
 	p.restart()
 	p.moveOn()
 	return p
@@ -93,7 +101,9 @@ func (p *Predictor) Confirmed() *snapshot.Confirmed { return &p.confirmed }
 func (p *Predictor) Run() {
 	p.Idle()
 	if p.news {
-		p.track()
+		p.track(&p.confirmed)
+	} else if p.peeked {
+		p.track(&p.latest)
 	}
 	if p.measured = p.news && p.confirmed.Tick <= p.Tick()+p.reach; p.measured {
 		// Unaided, so that the whole of the snapshot's effect is measured as a correction.
@@ -116,8 +126,8 @@ func (p *Predictor) Idle() {
 }
 
 // track keeps the confirmed states for as far back as the view or a replayed step can look.
-func (p *Predictor) track() {
-	c, d := &p.confirmed, &p.display
+func (p *Predictor) track(c *snapshot.Confirmed) {
+	d := &p.display
 	d.tracks.Add(c.Frame, c.KnownAt, c.Tick, min(c.Tick-p.lagLimit, max(d.at.Interpolated.Tick(), p.due.Interpolated.Tick()-p.reach)))
 	d.news = true
 	if cut := c.Frame.LastCut(); cut != d.cut || d.levelSince == 0 {

@@ -20,11 +20,14 @@ func (c *corrections) summary(lately *measure.Level) protocol.Correction {
 	return protocol.Correction{Mean: c.sum / float64(max(1, c.count)), Max: c.max, Lately: lately.Brief()}
 }
 
-// Corrected records what p's last Run measured.
+// Corrected records what p's last Run measured, and how long it took. Call it as that Run ends.
 func (s *Session) Corrected(now clock.Instant, p *Predictor) {
 	s.drops[protocol.Malformed], p.badMessages = s.drops[protocol.Malformed]+p.badMessages, 0
 	if !p.measured {
 		return
+	}
+	if p.replayed > 0 {
+		p.restsUntil = now.Add(min(restFactor*now.Sub(p.now), maxRest))
 	}
 	sheet := s.conn.Sheet()
 	sheet.Replay.Add(float64(p.replayed))

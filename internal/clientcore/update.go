@@ -79,10 +79,14 @@ func (s *Session) TakeMail(now clock.Instant, p *Predictor) {
 // handOver returns how far past the newest snapshot the frame will be drawn.
 func (s *Session) handOver(now clock.Instant, p *Predictor, target ident.Tick) (pastNewest time.Duration) {
 	m := s.match
-	if p.news, m.news = m.news, false; p.news {
+	p.peeked = m.news && now < p.restsUntil
+	if p.news, m.news = m.news && !p.peeked, p.peeked; p.news {
 		m.decoder.Export(&p.confirmed, p.reach)
-		p.holdOwn, p.settled = m.awaitsRewind(), m.complete
+		p.holdOwn = m.awaitsRewind()
+	} else if p.peeked {
+		m.decoder.Peek(&p.latest)
 	}
+	p.settled = m.complete
 	p.log, p.target, p.lagLimit, p.orders = m.log, target, m.lagLimit, append(p.orders[:0], m.orders...)
 	p.events.Window = max(m.window, m.ticks(minEventWindow))
 	m.events.MoveTo(&p.events.Finals, m.eventsThrough(p.confirmed.Tick))

@@ -44,7 +44,12 @@ func (d *Decoder) Entities() (count int) {
 
 // Export copies the confirmed world to dst, whose memory it reuses. News more
 // than reach ticks older than the newest does not count towards FreshSince.
-func (d *Decoder) Export(dst *Confirmed, reach ident.Tick) {
+func (d *Decoder) Export(dst *Confirmed, reach ident.Tick) { d.export(dst, reach, false) }
+
+// Peek is Export, except that the news is still news for the next.
+func (d *Decoder) Peek(dst *Confirmed) { d.export(dst, 0, true) }
+
+func (d *Decoder) export(dst *Confirmed, reach ident.Tick, keepFresh bool) {
 	if dst.Frame == nil {
 		dst.Frame, dst.KnownAt = state.NewFrame(d.format.schema), make([][]ident.Tick, len(d.tables))
 	}
@@ -62,7 +67,7 @@ func (d *Decoder) Export(dst *Confirmed, reach ident.Tick) {
 			if e.fresh && e.knownAt >= d.tick-reach {
 				dst.FreshSince = min(dst.FreshSince, e.knownAt)
 			}
-			e.fresh = false
+			e.fresh = e.fresh && keepFresh
 		}
 		// In a loop of their own, the loads of rows that have left the cache overlap.
 		rows.Resize(len(alive))
