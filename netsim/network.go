@@ -63,12 +63,16 @@ func newNetwork(game *bind.Game, match Match) (*network, error) {
 	binary.LittleEndian.PutUint64(seed[:], match.Seed)
 	n := &network{game: game, random: rand.NewChaCha8(seed), byAddress: map[netip.AddrPort]*node{}}
 	n.sniffer = newSniffer(match)
-	config := match.Server
+	return n, n.startServer(match)
+}
+
+// startServer replaces any that was running, as a new process would.
+func (n *network) startServer(match Match) (err error) {
+	game, config := n.game, match.Server
 	if config.MaxPlayers == 0 && match.Players > servercore.DefaultMaxPlayers {
 		config.MaxPlayers = match.Players
 	}
-	var err error
-	n.gate, err = gate.New(0, game, gate.Config{
+	n.gate, err = gate.New(clock.Instant(n.now), game, gate.Config{
 		Key:     config.Key,
 		Timeout: config.Timeout,
 		Rules:   gate.Rules{Password: config.Password, AdmitTimeout: config.AdmitTimeout, JoinsPerMinute: config.JoinsPerMinute},
@@ -84,7 +88,7 @@ func newNetwork(game *bind.Game, match Match) (*network, error) {
 	if err == nil && match.CountBits {
 		n.account = n.room().CountBits()
 	}
-	return n, err
+	return err
 }
 
 func (n *network) room() *servercore.Room { return n.gate.Room() }

@@ -89,7 +89,7 @@ func TestADriftingClockKeepsASteadyLead(t *testing.T) {
 		game.TickRate = 20
 		sim := start(t, game, Match{Players: 1, Link: Link{RTT: 100 * ms, DriftPPM: ppm}})
 		sim.Run(10 * time.Second)
-		for range 20 { // unsteered, it would be 600 ms out by the end
+		for range 120 { // unsteered, it would be 3.6 s out by the end
 			sim.Run(time.Minute)
 			between(t, "dsync_avg", sim.Player(0).Stats().DsyncAvgMs, -105, -99)
 		}

@@ -197,3 +197,6 @@ func (r *Room) World() (ident.Tick, *state.Frame) { return r.timeline.Now(), r.t
 
 // Freeze stops the world for good, while snapshots go on.
 func (r *Room) Freeze() { r.timeline.Freeze() }
+
+// SkipTo is [timeline.Timeline.SkipTo].
+func (r *Room) SkipTo(tick ident.Tick) { r.timeline.SkipTo(tick) }

@@ -1,0 +1,16 @@
+package timeline
+
+import (
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/state"
+)
+
+// SkipTo makes the world that of a later tick, so that a test can start years
+// into a match. Nobody may be seated.
+func (t *Timeline) SkipTo(tick ident.Tick) {
+	frame := state.NewFrame(t.game.Schema)
+	frame.CopyFrom(t.Frame())
+	t.frames.Restart(tick)
+	t.frames.Push().CopyFrom(frame)
+	t.final = tick
+}

@@ -1,0 +1,195 @@
+package netsim
+
+import (
+	"math/rand/v2"
+
+	"github.com/tickahead/tickahead"
+)
+
+// ordeal is the game of the torture run. It uses every tag, table mode and kind of traffic.
+type ordealWorld struct {
+	Heroes tickahead.Table[hero]  `net:"len=64,predict=own"`
+	Sparks tickahead.Table[spark] `net:"len=512"`
+	Beasts tickahead.Table[beast] `net:"len=2048,predict=none"`
+	Tiles  [300]uint8
+}
+
+// secrets are never zero on the server, so that a leak shows.
+type secrets struct {
+	Purse int32 `net:"private"`
+	Plan  int32 `net:"team"`
+	Fate  int32 `net:"server"`
+}
+
+type hero struct {
+	Owner   tickahead.PlayerID `net:"owner"`
+	Team    tickahead.Group    `net:"group"`
+	X, Y    float32            `net:"pos,step=1/64"`
+	Aim     float32            `net:"angle,step=1/256"`
+	Title   string             `net:"len=6"`
+	Secrets secrets
+}
+
+type spark struct {
+	Owner tickahead.PlayerID `net:"owner"`
+	X, Y  float32            `net:"pos"`
+	Life  uint8
+}
+
+type beast struct {
+	Owner   tickahead.PlayerID `net:"owner"`
+	Team    tickahead.Group    `net:"group"`
+	X, Y    int32              `net:"pos"`
+	Cloaked bool
+	Secrets secrets
+	// Changed is the tick of its last change.
+	Changed int64
+}
+
+type ordealInput struct {
+	X, Y int8    `net:"min=-1,max=1"`
+	Aim  float32 `net:"hold,step=1/256"`
+	// Fire numbers the player's presses.
+	Fire uint16 `net:"press"`
+}
+
+// deed is a player's press or command, by its number.
+type deed struct {
+	By     tickahead.PlayerID
+	Number int32
+}
+
+// epistle is a message whose filling follows from its number.
+type epistle struct {
+	Number  int32
+	Filling []byte
+}
+
+var (
+	decree  = tickahead.NewCommand[int32]("decree")
+	flash   = tickahead.NewEvent[int32]("flash")
+	bell    = tickahead.NewEvent[int64]("bell")
+	pressed = tickahead.NewServerEvent[deed]("pressed")
+	decreed = tickahead.NewServerEvent[deed]("decreed")
+	rang    = tickahead.NewServerEvent[int64]("rang")
+	letters = [...]tickahead.Message[epistle]{
+		tickahead.Ordered:    tickahead.NewMessage[epistle]("ordered", tickahead.MessageOptions{MaxBytes: maxLetter}),
+		tickahead.Unordered:  tickahead.NewMessage[epistle]("unordered", tickahead.MessageOptions{MaxBytes: maxLetter, Delivery: tickahead.Unordered, Priority: tickahead.Low}),
+		tickahead.Unreliable: tickahead.NewMessage[epistle]("unreliable", tickahead.MessageOptions{Delivery: tickahead.Unreliable, Priority: tickahead.High}),
+	}
+)
+
+const maxLetter, ordealSize = 20_000, 400
+
+type (
+	ordealTick   = tickahead.Tick[ordealWorld, ordealInput]
+	ordealPlayer = Player[ordealWorld, ordealInput]
+)
+
+// ordeal is one random world. The chances are for each tick.
+type ordeal struct {
+	tickRate         float64
+	beasts           int
+	radius           float64 // of sight, or 0 to see everywhere
+	stir, churn, cut float64
+}
+
+func randomOrdeal(r *rand.Rand) ordeal {
+	o := ordeal{
+		tickRate: oneOf(r, 10, 15, 20, 30, 40, 60, 60, 66.67, 128), beasts: oneOf(r, 0, 3, 10, 10, 30, 30, 100),
+		radius: oneOf(r, 0, 60.0, 150), stir: oneOf(r, 0.01, 0.3, 1), churn: oneOf(r, 0, 0.002, 0.03), cut: oneOf(r, 0, 0, 0.01),
+	}
+	if r.IntN(40) == 0 {
+		o.beasts, o.tickRate = 1500, 20
+	}
+	return o
+}
+
+func oneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
+
+func (o ordeal) game() tickahead.Game[ordealWorld, ordealInput] {
+	return tickahead.Game[ordealWorld, ordealInput]{
+		Name: "ordeal", TickRate: o.tickRate, Step: o.step, Sight: o.sight,
+		Uses: tickahead.Uses{decree, flash, bell, pressed, decreed, rang, letters[0], letters[1], letters[2]},
+	}
+}
+
+func (o ordeal) step(w *ordealWorld, t *ordealTick) {
+	for p := range t.Joined() {
+		w.Heroes.Add(hero{Owner: p, Team: tickahead.Group(1 + p%2), X: ordealSize / 2, Y: ordealSize / 2, Secrets: secrets{1, 1, 1}})
+	}
+	for p := range t.Left() {
+		for id := range w.Heroes.OwnedBy(p) {
+			w.Heroes.Remove(id)
+		}
+	}
+	for id, s := range w.Sparks.All() {
+		if s.X, s.Life = s.X+1.7, s.Life-1; s.Life == 0 {
+			w.Sparks.Remove(id)
+		}
+	}
+	for p, number := range decree.In(t) {
+		decreed.Emit(t, deed{p, number})
+		w.Tiles[int(number)*37%len(w.Tiles)]++
+		for _, me := range w.Heroes.OwnedBy(p) {
+			me.Team, me.Title = tickahead.Group(1+number%3), "knight"[:number%7]
+		}
+	}
+	for id, me := range w.Heroes.All() {
+		in := t.Input(me.Owner)
+		me.X, me.Y, me.Aim = me.X+2*float32(in.X), me.Y+2*float32(in.Y), in.Aim
+		if in.Fire == 0 {
+			continue
+		}
+		pressed.Emit(t, deed{me.Owner, int32(in.Fire)})
+		flash.Emit(t, int32(in.Fire), me.Owner)
+		w.Sparks.Add(spark{Owner: me.Owner, X: me.X, Y: me.Y, Life: uint8(1 + t.Rand(id).IntN(30))})
+		me.Secrets = secrets{me.Secrets.Purse + 1, me.Secrets.Plan + 2, me.Secrets.Fate + 3}
+		for victim := range t.SeenBy(me.Owner).Beasts.OwnedBy(me.Owner) {
+			w.Beasts.Remove(victim)
+		}
+	}
+	t.OnServer(func() { o.tendBeasts(w, t) })
+}
+
+func (o ordeal) tendBeasts(w *ordealWorld, t *ordealTick) {
+	r := t.Rand()
+	if r.IntN(20) == 0 {
+		bell.Emit(t, t.Number())
+		rang.Emit(t, t.Number())
+	}
+	if r.Float64() < o.cut {
+		w.Beasts.Clear()
+		t.Cut()
+	}
+	for id, b := range w.Beasts.All() {
+		switch dice := r.Float64(); {
+		case dice < o.churn/2:
+			w.Beasts.Remove(id)
+		case dice < o.churn:
+			b.Owner, b.Team, b.Cloaked, b.Changed = tickahead.PlayerID(r.IntN(8)), tickahead.Group(r.IntN(6)), r.IntN(3) == 0, t.Number()
+			b.X = r.Int32N(ordealSize)
+			t.Teleport(id)
+		case dice < o.stir:
+			b.X, b.Y, b.Secrets.Plan, b.Changed = b.X+r.Int32N(9)-4, b.Y+1-b.Y/ordealSize*ordealSize, 1+r.Int32N(50), t.Number()
+		}
+	}
+	for w.Beasts.Len() < o.beasts {
+		w.Beasts.Add(beast{X: r.Int32N(ordealSize), Y: r.Int32N(ordealSize), Cloaked: r.IntN(8) == 0, Secrets: secrets{7, 8, 9}, Changed: t.Number()})
+	}
+}
+
+func (o ordeal) sight(w *ordealWorld, p tickahead.PlayerID, s *tickahead.Sight) {
+	for id, me := range w.Heroes.OwnedBy(p) {
+		if s.Group(me.Team); o.radius == 0 {
+			s.All()
+		} else {
+			s.Around(id, o.radius)
+		}
+	}
+	for id, b := range w.Beasts.All() {
+		if b.Cloaked {
+			s.Hide(id)
+		}
+	}
+}

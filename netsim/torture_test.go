@@ -1,0 +1,352 @@
+package netsim
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net/netip"
+	"testing"
+	"time"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/client"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/server"
+	"github.com/tickahead/tickahead/stats"
+)
+
+var (
+	firstSeed = flag.Uint64("torture.first", 0, "the first seed of TestTorture")
+	seedCount = flag.Uint64("torture.seeds", 40, "how many seeds TestTorture plays")
+	narrate   = flag.Bool("torture.narrate", false, "log each thing that TestTorture does")
+)
+
+// seedsThatFailed are kept with what each found.
+var seedsThatFailed = map[uint64]string{}
+
+func TestTorture(t *testing.T) {
+	heavy(t)
+	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { runTorture(t, seed) })
+	}
+}
+
+func TestSeedsThatOnceFailed(t *testing.T) {
+	heavy(t)
+	for seed, fault := range seedsThatFailed {
+		t.Run(fault, func(t *testing.T) { runTorture(t, seed) })
+	}
+}
+
+// torture is one match of random mishaps, whose invariants are checked on every tick and frame.
+type torture struct {
+	t      *testing.T
+	seed   uint64
+	random *rand.Rand
+	world  ordeal
+	match  Match
+	sim    *Sim[ordealWorld, ordealInput]
+	// gentle keeps links and stalls to those on which no press may be lost.
+	gentle bool
+
+	witnesses []*witness
+	moves     byte
+	// Of the server that is now running:
+	tick  int64
+	tiles [300][256]bool
+	bells []int64
+}
+
+const tortureTime, settleTime = 6 * second, time.Minute
+
+func runTorture(t *testing.T, seed uint64) {
+	r := rand.New(rand.NewPCG(seed, 0))
+	x := &torture{t: t, seed: seed, random: r, world: randomOrdeal(r), gentle: r.IntN(3) == 0}
+	x.match = Match{Seed: seed, Server: server.Config{
+		RewindWindow: x.rewindWindow(), Rates: x.serverRates(), Handlers: x.handlers(), Timeout: 20 * second,
+		Admit: func(_ context.Context, r server.Request) (server.Admission, error) {
+			return server.Admission{Account: r.Name}, nil
+		},
+	}}
+	x.say("%+v, gentle %v, window %v, %+v", x.world, x.gentle, x.match.Server.RewindWindow, x.match.Server.Rates)
+	x.sim = start(t, x.world.game(), x.match)
+	x.sim.network.tap = func(_ *node, _ Direction, payload []byte) bool {
+		if len(payload) > protocol.MaxPacket {
+			x.fail("a packet has %d bytes", len(payload))
+		}
+		return true
+	}
+	for range 1 + r.IntN(3) {
+		x.join(nil)
+	}
+	for x.sim.Now() < tortureTime {
+		x.run(time.Duration(r.ExpFloat64() * float64(100*ms)))
+		x.mishap()
+	}
+	x.settle()
+}
+
+func (x *torture) say(format string, args ...any) {
+	if x.t.Helper(); *narrate {
+		now := time.Duration(0)
+		if x.sim != nil {
+			now = x.sim.Now()
+		}
+		x.t.Logf("%v: "+format, append([]any{now.Round(ms)}, args...)...)
+	}
+}
+
+func (x *torture) fail(format string, args ...any) {
+	x.t.Helper()
+	x.t.Fatalf("seed %d, at %v: %s", x.seed, x.sim.Now(), fmt.Sprintf(format, args...))
+}
+
+func (x *torture) must(err error) {
+	if x.t.Helper(); err != nil {
+		x.fail("%v", err)
+	}
+}
+
+// run stops after each turn of the server, to note what it may have sent.
+func (x *torture) run(d time.Duration) {
+	n := x.sim.network
+	for end := n.now + d; n.now < end; {
+		x.sim.Run(min(end, max(time.Duration(n.room().Deadline()), n.stalledUntil)) - n.now)
+		w, tick := x.sim.World()
+		if tick == x.tick {
+			continue
+		}
+		x.tick = tick
+		for at, tile := range w.Tiles {
+			x.tiles[at][tile] = true
+		}
+		for _, c := range x.witnesses {
+			if _, member := n.room().Hold(c.account.name); member != nil && !c.doomed {
+				c.account.allow(w, tick, tickahead.PlayerID(member.Player()), x.world.radius)
+			}
+		}
+		x.checkBounds()
+	}
+}
+
+func (x *torture) checkBounds() {
+	ticks := func(d time.Duration) float64 { return d.Seconds()*x.world.tickRate + 2 }
+	for _, c := range x.witnesses {
+		if !c.connected() {
+			continue
+		}
+		queued := 0
+		for _, transfer := range c.Transfers() {
+			queued += transfer.Total
+		}
+		if s := c.Stats(); queued > 2*(2*maxLetter+1<<20) || s.BacklogBytes > 8<<20 || s.Measures.ReplayDepth.Now > ticks(clock.MaxLead+250*ms) {
+			c.fail("has %d bytes queued, a backlog of %d, and replays %v ticks", queued, s.BacklogBytes, s.Measures.ReplayDepth.Now)
+		}
+	}
+	if depth := x.sim.network.room().Summary().Measures.RewindDepth.Now; depth > ticks(second) {
+		x.fail("the server rewound %v ticks", depth)
+	}
+}
+
+// handlers credit what reaches the server to the player's newest connection that has been seated.
+func (x *torture) handlers() []server.Handler {
+	with := func(p tickahead.PlayerID, f func(*witness)) {
+		var owner *witness
+		for _, c := range x.witnesses {
+			if _, member := x.sim.network.room().Hold(c.account.name); member != nil && tickahead.PlayerID(member.Player()) == p {
+				owner = c
+			}
+		}
+		if owner != nil && !owner.doomed && owner.ID() == p {
+			f(owner)
+		}
+	}
+	handlers := []server.Handler{
+		server.On(rang, func(tick int64) { x.bells = append(x.bells, tick) }),
+		server.On(pressed, func(d deed) {
+			with(d.By, func(c *witness) {
+				if c.applied++; d.Number == c.lastDeeds.press || int(d.Number) > c.presses {
+					c.fail("has press %d happen twice, or without being made", d.Number)
+				}
+				c.lastDeeds.press = d.Number
+			})
+		}),
+		server.On(decreed, func(d deed) {
+			with(d.By, func(c *witness) {
+				if c.lastDeeds.decree++; d.Number != c.lastDeeds.decree {
+					c.fail("has command %d happen in place of %d", d.Number, c.lastDeeds.decree)
+				}
+			})
+		}),
+	}
+	for kind := range letters {
+		handlers = append(handlers, server.OnMessage(letters[kind], func(_ server.Sender, from tickahead.PlayerID, l epistle) {
+			with(from, func(c *witness) { c.receive(&c.up[kind], kind, l) })
+		}))
+	}
+	return handlers
+}
+
+func (x *torture) rewindWindow() time.Duration {
+	return oneOf(x.random, 0, 0, server.NoRewind, 50*ms, second)
+}
+
+func (x *torture) serverRates() server.Rates {
+	r := x.random
+	return server.Rates{MaxSnapshotRate: oneOf(r, 0, 0, 20.0, 7), WholeTicks: r.IntN(3) == 0, MaxByteRate: oneOf(r, 0, 0, 0, 8000.0)}
+}
+
+func (x *torture) link() Link {
+	r := x.random
+	l := Link{RTT: oneOf(r, 0, 10*ms, 60*ms, 150*ms), Duplicate: oneOf(r, 0, 0.1), Loss: oneOf(r, 0, 0.03), DriftPPM: oneOf(r, 0, 500, -500)}
+	if l.Jitter = l.RTT / oneOf[time.Duration](r, 4, 50); x.gentle {
+		return l
+	}
+	l.RTT, l.Jitter, l.Loss = oneOf(r, l.RTT, l.RTT, 400*ms, 900*ms), oneOf(r, l.Jitter, 80*ms), oneOf(r, l.Loss, 0.1, 0.3)
+	l.BurstLoss, l.Reorder, l.ReorderDelay = oneOf(r, 0, 0, 0.1), oneOf(r, 0, 0, 0.2), oneOf(r, 0, 700*ms)
+	l.BytesPerSecond, l.QueueBytes, l.MaxPayload = oneOf(r, 0, 0, 0, 16_000.0, 60_000), oneOf(r, 0, 3000), oneOf(r, 0, 0, 0, 548, 900)
+	if r.IntN(4) == 0 {
+		l.Outages = []Outage{{At: x.sim.Now(), For: oneOf(r, 200*ms, 1500*ms, 3*second), Only: Direction(r.IntN(3))}}
+	}
+	return l
+}
+
+// join starts a client, as a new process of the account if there is one.
+func (x *torture) join(a *account) {
+	r := x.random
+	a = cmp.Or(a, &account{name: fmt.Sprint("account ", len(x.witnesses)), rows: map[uint64][2]int64{}})
+	seat := Seat{Link: x.link(), FrameRate: oneOf(r, 0, 0, 20.0, 60, 144), Client: client.Config{
+		Name: a.name, Timeout: x.match.Server.Timeout, InputDelay: oneOf(r, 0, 0, 50*ms),
+		SnapshotRate: oneOf(r, 0, 0, 20.0, 5), ByteRate: oneOf(r, 0, 0, 0, 4000.0), CommandRate: oneOf(r, 0, 0, 20.0),
+	}}
+	x.say("%s joins: %+v", a.name, seat)
+	c := &witness{ordealPlayer: join(x.t, x.sim, seat), run: x, account: a, changed: map[tickahead.ID]int64{}, heard: map[tickahead.EventID]bool{}, bells: map[int64]bool{}}
+	c.Script(c.play)
+	c.OnFrame(c.watch)
+	x.witnesses = append(x.witnesses, c)
+}
+
+// kill ends a client's process without a word.
+func (x *torture) kill(c *witness) {
+	c.doomed = true
+	c.OnFrame(func(client.Frame) {})
+	x.must(c.SetLink(Link{Loss: 1}))
+	c.Leave()
+}
+
+func (x *torture) mishap() {
+	r, n := x.random, x.sim.network
+	c, dice := oneOf(r, x.witnesses...), r.IntN(100)
+	if dice >= 20 && !c.connected() {
+		return
+	}
+	x.say("mishap %d, for %s", dice, c.account.name)
+	switch kind := r.IntN(len(letters)); {
+	case dice < 3 && len(x.witnesses) < 6:
+		x.join(nil)
+	case dice < 5:
+		x.must(x.sim.SetRates(x.serverRates()))
+	case dice < 7:
+		x.must(x.sim.SetRewindWindow(x.rewindWindow()))
+	case dice < 9 && !x.gentle:
+		x.sim.StallServer(oneOf(r, 40*ms, 200*ms, 1500*ms))
+	case dice == 9 && r.IntN(5) == 0:
+		x.restartServer()
+	case dice < 17 && !c.doomed:
+		x.must(c.SetLink(x.link()))
+		x.say("its link is %+v", c.node.link)
+	case dice < 20:
+	case dice < 22 && !x.gentle:
+		x.move(n, c.node)
+	case dice < 23:
+		c.doomed = true
+		c.Leave()
+	case dice < 24:
+		x.kill(c)
+		x.run(2 * second) // until nothing of it is on its way
+		x.join(c.account)
+	case dice < 27:
+		c.Stall(oneOf(r, 100*ms, 400*ms, 2*second))
+	case dice < 30:
+		x.must(cmp.Or(c.SetSnapshotRate(oneOf(r, 0, 30.0, 2)), c.SetByteRate(oneOf(r, 0, 0, 2000.0)), c.SetCommandRate(oneOf(r, 0, 15.0))))
+	case dice < 32 && !x.gentle:
+		x.must(c.ForceOffset(oneOf(r, nil, new(-100*ms), new(300*ms))))
+	case dice < 50:
+		c.decrees++
+		x.must(c.Send(decree.With(c.decrees)))
+	case dice < 75:
+		c.up[kind].sent++
+		x.must(c.Send(letters[kind].With(newLetter(r, kind, c.up[kind].sent))))
+	default:
+		c.down[kind].sent++
+		x.must(x.sim.Send(letters[kind].With(newLetter(r, kind, c.down[kind].sent)), c.ID()))
+	}
+}
+
+// move gives a client a new port, or a new address.
+func (x *torture) move(n *network, node *node) {
+	delete(n.byAddress, node.address)
+	x.moves++
+	node.address = netip.AddrPortFrom(oneOf(x.random, node.address.Addr(), netip.AddrFrom4([4]byte{198, 19, 0, x.moves})), 1000+uint16(x.moves))
+	n.byAddress[node.address] = node
+}
+
+// restartServer leaves the old clients sending to the new server, which must make nothing of it.
+func (x *torture) restartServer() {
+	x.say("the server restarts")
+	for _, c := range x.witnesses {
+		if c.OnFrame(func(client.Frame) {}); c.ID() == 0 {
+			x.kill(c) // it could join either
+		}
+		c.doomed, c.account, c.node.member = true, new(account), nil
+	}
+	x.must(x.sim.network.startServer(x.match))
+	x.tick, x.bells = 0, nil
+	x.join(nil)
+}
+
+// settle heals the links, and expects everything to arrive and everyone to converge.
+func (x *torture) settle() {
+	x.say("the links heal")
+	x.must(x.sim.SetRates(server.Rates{}))
+	var living []*witness
+	for _, c := range x.witnesses {
+		if c.resting = true; !c.doomed {
+			living = append(living, c)
+			x.must(c.SetLink(Link{RTT: min(c.node.link.RTT, 60*ms)}))
+		}
+	}
+	x.run(2 * second)
+	for _, c := range living {
+		for end := x.sim.Now() + settleTime; c.ID() == 0 || c.missing() != ""; x.run(200 * ms) {
+			_ = c.SetByteRate(0) // under a tight cap a low message takes minutes; this fails until it has joined
+			if ending := c.node.session.Ending(); ending != nil || x.sim.Now() > end {
+				c.fail("(%s) still lacks %s; its ending is %v", c.account.name, cmp.Or(c.missing(), "a world"), ending)
+			}
+		}
+	}
+	for _, c := range x.witnesses {
+		c.OnFrame(func(client.Frame) {})
+	}
+	x.judge(x.sim.Finish())
+}
+
+func (x *torture) judge(report Report) {
+	for i, c := range x.witnesses {
+		switch r := report.Clients[i]; {
+		case c.doomed:
+		case !r.Converged || r.End != stats.Connected:
+			c.fail("has not converged: %s", r.difference)
+		case c.applied > r.PressesSent, x.gentle && c.applied != r.PressesSent:
+			c.fail("sent %d presses, and %d happened", r.PressesSent, c.applied)
+		case r.DroppedPackets["malformed"] > 0:
+			c.fail("dropped %v", r.DroppedPackets)
+		}
+	}
+	if s := report.Server; s.DroppedPackets["malformed"] > 0 || s.BadMessages+s.RefusedCommands+s.ClampedInputs+s.BadValues+s.DroppedEvents > 0 {
+		x.fail("the server refused what honest clients sent: %+v", s)
+	}
+}
