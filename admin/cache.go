@@ -21,17 +21,37 @@ type cache[K comparable, V any] struct {
 }
 
 type entry[V any] struct {
-	value   func() (V, error)
 	changes uint64
-	madeAt  atomic.Pointer[time.Time]
+	// made is closed once the rest is set.
+	made   chan struct{}
+	madeAt time.Time
+	value  V
+	err    error
 }
 
 func (c *cache[K, V]) get(key K, produce func() (V, error)) (V, error) {
+	e, isNew := c.find(key)
+	if isNew {
+		defer close(e.made)
+		e.value, e.err = produce()
+		e.madeAt = time.Now()
+	} else {
+		<-e.made
+	}
+	return e.value, e.err
+}
+
+func (c *cache[K, V]) find(key K) (e *entry[V], isNew bool) {
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	now, changes := time.Now(), c.changes.Load()
 	stale := func(_ K, e *entry[V]) bool {
-		madeAt := e.madeAt.Load()
-		return e.changes != changes || madeAt != nil && now.Sub(*madeAt) >= freshFor
+		select {
+		case <-e.made:
+			return e.changes != changes || now.Sub(e.madeAt) >= freshFor
+		default:
+			return e.changes != changes
+		}
 	}
 	if c.entries == nil {
 		c.entries = map[K]*entry[V]{}
@@ -39,15 +59,9 @@ func (c *cache[K, V]) get(key K, produce func() (V, error)) (V, error) {
 		maps.DeleteFunc(c.entries, stale)
 		c.sweptAt = now
 	}
-	e := c.entries[key]
-	if e == nil || stale(key, e) {
-		e = &entry[V]{changes: changes}
-		e.value = sync.OnceValues(func() (V, error) {
-			defer func() { e.madeAt.Store(new(time.Now())) }()
-			return produce()
-		})
+	if e = c.entries[key]; e == nil || stale(key, e) {
+		e, isNew = &entry[V]{changes: changes, made: make(chan struct{})}, true
 		c.entries[key] = e
 	}
-	c.mu.Unlock()
-	return e.value()
+	return e, isNew
 }

@@ -93,7 +93,7 @@ const bits = new Table(byId("bits"), {
 export function showBits(parts, player) {
 	const total = parts.reduce((sum, b) => sum + b.per_packet, 0);
 	bits.show(parts.map((b) => ({ ...b, share: b.per_packet / total, bar: b.per_packet / parts[0].per_packet })));
-	setText(byId("bits-total"), total ? `${fixed(total / 8, 1)} in the mean packet${player ? ` to #${player}` : ""}` : "No packet has been sampled");
+	setText(byId("bits-total"), total ? `${fixed(total / 8, 1)} in the mean packet${player ? ` to #${player}` : ""}, without its headers` : "No packet has been sampled");
 }
 
 /** @type {Table<[string, number]>} */
