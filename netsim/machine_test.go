@@ -2,6 +2,7 @@ package netsim
 
 import (
 	"math"
+	"net/netip"
 	"slices"
 	"testing"
 	"time"
@@ -130,4 +131,44 @@ func TestAClientThatStopsAcknowledgingIsNoticedByNobodyElse(t *testing.T) {
 	if report.Clients[0].End != stats.Timeout || !other.Converged || other.Snapshots-before != 900 || other.BaseResets+other.LateInputs+other.HeldSnapshots != 0 || other.LocalCorrectionMax != 0 {
 		t.Errorf("the silent one ended with %s, and the other has %d more snapshots: %+v", report.Clients[0].End, other.Snapshots-before, other)
 	}
+}
+
+func (n *node) moveTo(address netip.AddrPort) {
+	delete(n.network.byAddress, n.address)
+	n.address, n.network.byAddress[address] = address, n
+}
+
+func TestReliableMessagesArriveOnceThroughANewPortAndAddress(t *testing.T) {
+	eachWay(t, Match{Link: Link{RTT: 60 * ms, Loss: 0.05}}, func(r *postRig) {
+		node := r.player.node
+		for _, address := range []netip.AddrPort{netip.AddrPortFrom(node.address.Addr(), 9), netip.MustParseAddrPort("198.19.0.1:9")} {
+			for i := range 20 {
+				if r.send(orderedLetter, 2000); i == 10 {
+					node.moveTo(address)
+				}
+				r.sim.Run(20 * ms)
+			}
+		}
+		r.awaitAll(10 * second)
+		r.wantEachOnce()
+		if clients := r.sim.ServerReport().Clients; len(clients) != 1 || clients[0].Address != node.address {
+			r.Errorf("the server has %+v", clients)
+		}
+	})
+}
+
+func TestMessagesKeepTheirOrderPastSixteenBitsOfNumbersAndMilliseconds(t *testing.T) {
+	heavy(t)
+	eachWay(t, Match{Link: Link{RTT: 30 * ms, Loss: 0.02}}, func(r *postRig) {
+		for range 700 {
+			for range 100 {
+				r.send(orderedLetter, 4)
+			}
+			r.sim.Run(100 * ms)
+		}
+		r.awaitAll(5 * second)
+		if len(r.got) != r.sent || !slices.IsSortedFunc(r.got, func(a, b letter) int { return a.number() - b.number() }) {
+			r.Errorf("%d of %d arrived, or not in order", len(r.got), r.sent)
+		}
+	})
 }

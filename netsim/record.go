@@ -29,7 +29,7 @@ func (r *recording) start(match *Match) *recfile.Recorder {
 
 // Take and Stop make it a recfile.Sink.
 func (r *recording) Take(block recfile.Block) error { return block.Write(r.to) }
-func (r *recording) Stop(cause error)              { r.err = cause }
+func (r *recording) Stop(cause error)               { r.err = cause }
 
 // endRecording leaves out the ticks that Finish runs after play.
 func (n *network) endRecording() {

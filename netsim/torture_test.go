@@ -238,7 +238,7 @@ func (x *torture) kill(c *witness) {
 }
 
 func (x *torture) mishap() {
-	r, n := x.random, x.sim.network
+	r := x.random
 	c, dice := oneOf(r, x.witnesses...), r.IntN(100)
 	if dice >= 20 && !c.connected() {
 		return
@@ -260,7 +260,7 @@ func (x *torture) mishap() {
 		x.say("its link is %+v", c.node.link)
 	case dice < 20:
 	case dice < 22 && !x.gentle:
-		x.move(n, c.node)
+		x.move(c.node)
 	case dice < 23:
 		c.doomed = true
 		c.Leave()
@@ -287,11 +287,9 @@ func (x *torture) mishap() {
 }
 
 // move gives a client a new port, or a new address.
-func (x *torture) move(n *network, node *node) {
-	delete(n.byAddress, node.address)
+func (x *torture) move(node *node) {
 	x.moves++
-	node.address = netip.AddrPortFrom(oneOf(x.random, node.address.Addr(), netip.AddrFrom4([4]byte{198, 19, 0, x.moves})), 1000+uint16(x.moves))
-	n.byAddress[node.address] = node
+	node.moveTo(netip.AddrPortFrom(oneOf(x.random, node.address.Addr(), netip.AddrFrom4([4]byte{198, 19, 0, x.moves})), 1000+uint16(x.moves)))
 }
 
 // restartServer leaves the old clients sending to the new server, which must make nothing of it.

@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"context"
+	"errors"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -45,13 +46,16 @@ type guest struct {
 	seen  int
 }
 
-// cable loses every packet once it is cut, as when a process is killed.
+// cable loses every packet once it is cut, as when a process is killed. While it is down, sends fail.
 type cable struct {
 	io.ReadWriteCloser
-	cut atomic.Bool
+	cut, down atomic.Bool
 }
 
 func (c *cable) Write(packet []byte) (int, error) {
+	if c.down.Load() {
+		return 0, errors.New("network is unreachable")
+	}
 	if c.cut.Load() {
 		return len(packet), nil
 	}

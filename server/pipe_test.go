@@ -163,3 +163,16 @@ func TestAClientsCloseWaitsForALostMessage(t *testing.T) {
 	}
 	testkit.Await(t, "the message", handled)
 }
+
+func TestSendsThatFailForThreeSecondsAreCountedAndSurvived(t *testing.T) {
+	inBubble(t, testkit.NewGame(), server.Config{}, func(t *testing.T, b *bubble) {
+		g := b.join(client.Config{})
+		g.cable.down.Store(true)
+		time.Sleep(3 * time.Second)
+		g.cable.down.Store(false)
+		g.wantPlaying(t, 1)
+		if drops := g.Stats().DroppedPackets; drops["send_failed"] < 80 {
+			t.Errorf("the client dropped %v", drops)
+		}
+	})
+}
