@@ -1,0 +1,29 @@
+package cli_test
+
+import (
+	"cmp"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestTheDeployedSettingsAreGood(t *testing.T) {
+	start(t, brief+" --config ../deploy/server.toml").exits(0)
+
+	fleet, err := os.ReadFile("../deploy/fleet.yaml")
+	variables := regexp.MustCompile(`name: (TICKAHEAD_\w+)\s+(?:value: "?(\w+))?`).FindAllStringSubmatch(string(fleet), -1)
+	if len(variables) == 0 {
+		t.Fatalf("the fleet sets nothing: %v", err)
+	}
+	_, public := newKey(t, "token")
+	for _, v := range variables {
+		t.Setenv(v[1], cmp.Or(v[2], public)) // it does for the server's ID too
+	}
+	log := start(t, brief).exits(0).stderr.String()
+	for _, v := range variables {
+		if strings.Contains(log, v[1]) {
+			t.Errorf("%s is no setting:\n%s", v[1], log)
+		}
+	}
+}

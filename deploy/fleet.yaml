@@ -1,0 +1,63 @@
+# An Agones fleet whose servers take only players with tokens. Set the image, then:
+#   kubectl create configmap tickahead --from-literal=token-key="$(tickahead key token token.pem)"
+#   kubectl apply -f deploy/fleet.yaml
+# token.pem stays with the matchmaker.
+apiVersion: agones.dev/v1
+kind: Fleet
+metadata:
+  name: tickahead
+spec:
+  replicas: 2
+  scheduling: Packed
+  template:
+    spec:
+      ports:
+        - name: default
+          portPolicy: Dynamic
+          containerPort: 24785
+          protocol: UDP
+      # The server pings each second while its ticks advance.
+      health:
+        initialDelaySeconds: 5
+        periodSeconds: 5
+        failureThreshold: 3
+      template:
+        spec:
+          # Longer than the drain, to leave time for the handlers.
+          terminationGracePeriodSeconds: 330
+          enableServiceLinks: false
+          containers:
+            - name: game
+              image: registry.example.com/tickahead:v1.0.0
+              env:
+                # The pod has its GameServer's name, which an allocation tells the matchmaker.
+                - name: TICKAHEAD_SERVER_ID
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: metadata.name
+                - name: TICKAHEAD_TOKEN_KEY
+                  valueFrom:
+                    configMapKeyRef:
+                      name: tickahead
+                      key: token-key
+                - name: TICKAHEAD_ROOMS_ON_DEMAND
+                  value: "true"
+                - name: TICKAHEAD_MAX_ROOMS
+                  value: "16"
+                - name: TICKAHEAD_MAX_PLAYERS
+                  value: "8"
+                - name: TICKAHEAD_DRAIN
+                  value: 5m
+              # A start, to be measured for your game. A limit on CPU would pause the ticks.
+              resources:
+                requests:
+                  cpu: "1"
+                  memory: 512Mi
+                limits:
+                  memory: 1Gi
+              securityContext:
+                runAsNonRoot: true
+                readOnlyRootFilesystem: true
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop: [ALL]
