@@ -48,6 +48,10 @@ func (f adminFlags) listen(h *host) (*admin.Listener, error) {
 		return nil, adviseOnPort(err, "--admin")
 	case errors.Is(err, admin.ErrNeedsToken):
 		err = fmt.Errorf("%w; give --admin-token", err)
+	case len(f.AdminHost) > 0:
+		err = ofFlag("--admin-token or --admin-host", err)
+	default:
+		err = ofFlag("--admin-token", err)
 	}
 	return nil, usageError{err}
 }

@@ -57,7 +57,7 @@ win = 2
 
 func TestSettingsReadTheSameHoweverSaved(t *testing.T) {
 	const want = `Zoë's 1000 3s "hunter2" cave false ["a,b" "c"] [1s 2m0s] map[win:2] 9.8`
-	for _, text := range []string{settingsFile, "\ufeff" + strings.ReplaceAll(settingsFile, "\n", "\r\n")} {
+	for _, text := range []string{settingsFile, "\ufeff" + strings.ReplaceAll(settingsFile, "\n", "\r\n"), strings.ReplaceAll(settingsFile, "\n", "\r")} {
 		c, given := settle(t, 0, "--config", saved(t, text))
 		if c.keeps("hunter2"); given != want {
 			t.Errorf("%q gives %s", text, given)
@@ -91,7 +91,8 @@ func TestABadSettingIsNamedWithItsLine(t *testing.T) {
 		`colour = "red"`: `"colour" is unknown`, `Max_Players = 3`: `write "max-players"`, "[server]\nname = 'a'": "[sections]", `config = "b"`: "another",
 		`max-players = 0`: "from 1 to 4096", `max-players = 1.5`: "--max-players", `max-players = [1]`: "not a list", `timeout = 10`: "missing unit", `timeout = 10s`: "in quotes",
 		`snapshot-spacing = "even"`: "whole-ticks", `name = 1.50`: "in quotes", `name.first = "a"`: "not a table", `level = "again"`: "once", "name = \"Zo\xeb\"": "UTF-8",
-		`gravity = "low"`: "--gravity", `waits = [1]`: "--waits", `key-file = "C:\keys"`: "backslashes",
+		`gravity = "low"`: "--gravity", "name\u00a0= 'a'": "no-break", "name = \u201ca\u201d": "curly", `admin-token = "hunter2"` + "\nadmin = '" + testkit.Loopback + "'": "--admin-token",
+		`waits = [1]`: "--waits", `key-file = "C:\keys"`: "backslashes",
 		`password = hunter2`: "in quotes", `password = "hunter2`: "in quotes", `pin = "hunter2"`: "--pin", `password = "` + strings.Repeat("hunter2", 40) + `"`: "at most 256",
 	} {
 		file := saved(t, "\ufeff# Ours\r\nlevel = 'cave'\r\n"+line+"\r\n")

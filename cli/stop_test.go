@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
@@ -72,11 +73,13 @@ func serveProcess(t *testing.T, flags string, env ...string) (c *command, addr s
 	return c, addr, player
 }
 
-func TestSIGTERMTellsThePlayersAndSavesThem(t *testing.T) {
-	served, _, player := serveProcess(t, "")
+func TestSIGTERMTellsThePlayersAndSavesAll(t *testing.T) {
+	recording := filepath.Join(t.TempDir(), "match")
+	served, _, player := serveProcess(t, "--record "+recording)
 	served.interrupt()
 	testkit.AwaitEnd(t, player, stats.ServerClosed)
 	wantEnds(t, served.exits(0, "saved player=1").report(1), "server_closed")
+	startProgram(t, program{Game: savingGame()}, "replay", "info", "--json", recording).exits(0).prints(`"complete": true`)
 }
 
 func TestDrainLetsAMatchFinish(t *testing.T) {

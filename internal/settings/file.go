@@ -20,6 +20,9 @@ import (
 // maxFileBytes is a thousand lines or so. Finding each key's line takes time with the square of it.
 const maxFileBytes = 64 << 10
 
+// pasted are the characters that pass for TOML's own.
+const pasted = "\u00a0\u2018\u2019\u201c\u201d"
+
 func readFile(name string, flags map[string]*kong.Flag) (map[string]setting, error) {
 	text, err := textfile.Read(name)
 	if err != nil {
@@ -34,15 +37,18 @@ func parse(name string, text []byte, flags map[string]*kong.Flag) (map[string]se
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("%s is over the limit of %d KiB for settings", name, maxFileBytes>>10)
 	}
-	if line := slices.IndexFunc(bytes.Split(text, []byte("\n")), func(line []byte) bool { return !utf8.Valid(line) }); line >= 0 {
+	rows := bytes.Split(text, []byte("\n"))
+	if line := slices.IndexFunc(rows, func(line []byte) bool { return !utf8.Valid(line) }); line >= 0 {
 		return nil, fmt.Errorf("%s: this is not UTF-8; save the file as that", at(line+1))
 	}
 	var values map[string]any
 	if err := toml.Unmarshal(text, &values); err != nil {
-		const advice = `this is not valid TOML; write each key once, as key = value, with text and durations in quotes ("10s"), and a path with backslashes in single ones`
+		advice := `this is not valid TOML; write each key once, as key = value, with text and durations in quotes ("10s"), and a path with backslashes in single ones`
 		if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := fault.Position()
-			name = at(line)
+			if name = at(line); line >= 1 && line <= len(rows) && bytes.ContainsAny(rows[line-1], pasted) {
+				advice = "this has a no-break space or a curly quote, as text from a web page may; type it again"
+			}
 		}
 		return nil, fmt.Errorf("%s: %s", name, advice)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -31,5 +32,5 @@ func Read(name string) ([]byte, error) {
 	case bytes.IndexByte(text, 0) >= 0:
 		return nil, fmt.Errorf("%q is not text; save it as UTF-8", name)
 	}
-	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), nil
+	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))), nil
 }
