@@ -1,4 +1,4 @@
-// Package cli gives a game a command line: serve, bots, sim, key and token, and
+// Package cli gives a game a command line: serve, bots, sim, check, key and token, and
 // with a [Browser], demo, bundle and release.
 //
 //	func main() { cli.Main(Rules) }
@@ -24,6 +24,7 @@ import (
 
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/server"
+	"github.com/tickahead/tickahead/stepcheck"
 )
 
 // Main runs the command that the program's arguments ask for, and exits.
@@ -32,10 +33,10 @@ func Main[W, I any](game tickahead.Game[W, I]) { Program[W, I]{Game: game}.Main(
 // Program is a command line for a game that has a page, flags, handlers or commands of its own.
 type Program[W, I any] struct {
 	Game tickahead.Game[W, I]
-	// Flags, if set, points to a struct of further flags for serve, sim and demo,
+	// Flags, if set, points to a struct of further flags for serve, sim, check and demo,
 	// tagged as for github.com/alecthomas/kong.
 	Flags any
-	// Prepare, if set, is called by serve, sim and demo once Flags is filled in. It
+	// Prepare, if set, is called by serve, sim, check and demo once Flags is filled in. It
 	// returns the game to run for up to that many players, in place of Game. An
 	// error from it is wrong usage.
 	Prepare func(players int) (tickahead.Game[W, I], error)
@@ -49,6 +50,8 @@ type Program[W, I any] struct {
 	Configure func(*server.Config) error
 	// Browser, if set, lets the game be played in a browser.
 	Browser *Browser
+	// Check sets up the check command. Its flags override it.
+	Check stepcheck.Options
 	// Commands are listed after the built-in ones.
 	Commands []Command
 }

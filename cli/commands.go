@@ -28,6 +28,7 @@ func (p Program[W, I]) commands(out *console) []Command {
 		builtIn("serve", "Run the game on a UDP port.", serve, p.serve, out),
 		builtIn("bots", "Join a server with bots, each a full client.", &botsFlags{}, p.bots, out),
 		builtIn("sim", "Play a match with bots on a simulated network.", &simFlags{Plugins: own}, p.simulate, out),
+		builtIn("check", "Test the game's step for what breaks prediction or replay.", &checkFlags{Plugins: own}, p.check, out),
 		p.replayCommand(own, out),
 	}
 	list = append(list,

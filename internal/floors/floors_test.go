@@ -22,7 +22,7 @@ var floors = [][]string{
 	{"internal/textfile"},
 	{"token", "internal/keyfile", "internal/settings"},
 	{"server", "client", "internal/gotool", "internal/launch", "internal/linkflags", "internal/proxy"},
-	{"netsim", "admin", "replay", "agones", "web", "a2s", "internal/site", "internal/release"},
+	{"netsim", "stepcheck", "admin", "replay", "agones", "web", "a2s", "internal/site", "internal/release"},
 	{"cli", "internal/testkit", "internal/chromium"},
 	{"demo/arena", "internal/starter/game/rules"},
 	{"demo/...", "examples/...", "internal/starter/..."},

@@ -62,6 +62,9 @@ func (s *Store) bound() *Binding {
 // Len returns the number of live entities.
 func (s *Store) Len() int { return s.live }
 
+// Refused returns how many adds were refused since the last Sweep.
+func (s *Store) Refused() int { return s.refused }
+
 // Cap returns the most entities that Add allows.
 func (s *Store) Cap() int { return s.bound().Capacity }
 

@@ -5,7 +5,11 @@ import (
 	"time"
 
 	"github.com/tickahead/tickahead/netsim"
+	"github.com/tickahead/tickahead/stepcheck"
 )
+
+// It plays the bots, and reports whatever in the step would break prediction or a replay.
+func TestTheStepIsSound(t *testing.T) { stepcheck.Test(t, Game) }
 
 // The network and the clock are simulated, so a minute of play takes a moment, and is the same each time.
 func TestBotsFinishARoundOnABadLink(t *testing.T) {

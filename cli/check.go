@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/tickahead/tickahead/stepcheck"
+)
+
+type checkFlags struct {
+	Players  *int           `placeholder:"N" help:"The most bots that play at once. The default is 4, or as many as the game's tables hold."`
+	Duration *time.Duration `placeholder:"D" help:"The game time of each of the two matches. The default is 1m."`
+	Seed     *uint64        `placeholder:"N" help:"Another seed plays other matches."`
+	kong.Plugins
+	JSON bool `name:"json" help:"Print the findings as JSON."`
+}
+
+// checkRoom is the players that a game is prepared for, unless a number is given.
+const checkRoom = 4
+
+// Validate is called by kong.
+func (f *checkFlags) Validate() (err error) {
+	if f.Players != nil {
+		err = within("--players", *f.Players, 1, stepcheck.MaxPlayers)
+	}
+	if f.Duration != nil {
+		err = cmp.Or(err, within("--duration", *f.Duration, time.Second, stepcheck.MaxDuration))
+	}
+	return err
+}
+
+func (p Program[W, I]) check(ctx context.Context, flags *checkFlags, out *console) error {
+	options := p.Check
+	options.Players = *cmp.Or(flags.Players, &options.Players)
+	options.Duration = *cmp.Or(flags.Duration, &options.Duration)
+	options.Seed = *cmp.Or(flags.Seed, &options.Seed)
+	game, err := p.prepare(&matchFlags{}, cmp.Or(options.Players, checkRoom))
+	if err != nil {
+		return err
+	}
+	stopProgress := every(progressGap, func(elapsed time.Duration) { out.logf("still checking after %v", elapsed) })
+	report, err := stepcheck.Run(ctx, game, options)
+	stopProgress()
+	if ctx.Err() != nil {
+		err = fmt.Errorf("interrupted after %d ticks", report.Ticks)
+	} else if err != nil {
+		return err
+	}
+	switch count := len(report.Findings); {
+	case count == 1:
+		err = errors.Join(err, errors.New("1 finding"))
+	case count > 1:
+		err = errors.Join(err, fmt.Errorf("%d findings", count))
+	}
+	if flags.JSON {
+		return errors.Join(out.json(report), err)
+	}
+	var text strings.Builder
+	for _, finding := range report.Findings {
+		text.WriteString(finding.String() + "\n\n")
+	}
+	if err == nil {
+		fmt.Fprintf(&text, "No findings in %d ticks.\n", report.Ticks)
+	}
+	_, writeErr := fmt.Fprint(out.results, text.String())
+	return errors.Join(writeErr, err)
+}

@@ -1,0 +1,15 @@
+package arena
+
+import (
+	"testing"
+
+	"github.com/tickahead/tickahead/stepcheck"
+)
+
+func TestTheStepIsSound(t *testing.T) {
+	rules, err := New(4, 12)
+	if err != nil {
+		t.Fatal(err)
+	}
+	stepcheck.Test(t, rules)
+}

@@ -1,0 +1,9 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/tickahead/tickahead/stepcheck"
+)
+
+func TestTheStepIsSound(t *testing.T) { stepcheck.Test(t, Rules) }

@@ -1,0 +1,9 @@
+package rules
+
+import (
+	"testing"
+
+	"github.com/tickahead/tickahead/stepcheck"
+)
+
+func TestTheStepIsSound(t *testing.T) { stepcheck.Test(t, Game) }

@@ -1,0 +1,145 @@
+package stepcheck
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/interest"
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/internal/step"
+)
+
+const (
+	// lead is how far the client predicts from each snapshot.
+	lead = 200 * time.Millisecond
+	// minWrongGuesses is how often a field that is not drawn moving must be
+	// mispredicted. Once or twice, the server's own change fell in the same tick by chance.
+	minWrongGuesses = 3
+
+	predictionFix = "Make the client's step the server's: keep what the player does out of t.OnServer, and let it read no field tagged server, " +
+		"no t.SecretRand() and nothing out of sight. For a jump that only the server decides, call t.Teleport."
+)
+
+// client predicts a lone player's match as its client would: from the part of
+// the world that it is sent, and without the server's code.
+type client struct {
+	*checker
+	world, seen *bind.World
+	interest    *interest.World
+	viewer      *interest.Viewer
+
+	frame *state.Frame // the prediction, or nil until there is a snapshot
+	since ident.Tick
+	// jumped holds the entities that have teleported since the snapshot.
+	jumped  map[ident.ID]bool
+	guesses findings
+}
+
+const lonePlayer ident.Player = 1
+
+func newClient(c *checker, server step.Match) *client {
+	match := step.Match{TickLength: server.TickLength, Seed: server.Seed}
+	client := &client{checker: c, world: c.game.NewWorld(match), seen: c.game.NewWorld(match), jumped: map[ident.ID]bool{}}
+	if c.game.HasSight {
+		client.interest = interest.NewWorld(c.game.Schema, 1)
+		client.viewer = client.interest.NewViewer(lonePlayer)
+	}
+	return client
+}
+
+// follow predicts a tick that the server has stepped. sight is what the game then said of the player.
+func (c *client) follow(p *played, sight *step.Sight) {
+	scope := &state.Scope{Player: lonePlayer}
+	if c.viewer != nil {
+		c.interest.Load(p.call.Tick, p.frame)
+		c.viewer.Look(sight)
+		scope = &c.viewer.Scope
+	}
+	if c.frame == nil || !c.predict(p, scope) || p.call.Tick-c.since >= ident.Tick(c.ticksIn(lead)) {
+		c.receive(p, scope)
+	}
+}
+
+// predict reports whether the prediction can go on.
+func (c *client) predict(p *played, scope *state.Scope) bool {
+	if slices.ContainsFunc(p.call.Orders, func(o step.Order) bool { return c.game.Has(o.Kind, step.ServerCommand) }) {
+		return false
+	}
+	var result outcome
+	if !c.survives(onClient, p.call.Tick, func() { result, _ = c.stepWorld(c.world, c.seen, p.call, c.frame) }) || p.frame.LastCut() == p.call.Tick {
+		return false
+	}
+	for t := schema.CutTable + 1; t < len(p.frame.Tables); t++ {
+		table, rows := &c.game.Schema.Tables[t], &p.frame.Tables[t]
+		if table.Fixed() {
+			c.compare(p, result.frame, bind.Place{Table: t}, schema.Everyone)
+		}
+		for i := 0; i < len(rows.IDs) && table.HasOwner && table.Predict != schema.PredictNone; i++ {
+			if row := rows.Row(i); table.Owner(row) == lonePlayer {
+				c.compare(p, result.frame, bind.Place{Table: t, ID: rows.IDs[i]}, scope.Audience(lonePlayer, table.Group(row)))
+			}
+		}
+	}
+	c.frame = result.frame
+	return true
+}
+
+// compare looks at one of the player's entities, or at fields outside tables.
+// What only the server changes is news and no misprediction, unless it moves the entity.
+func (c *client) compare(p *played, predicted *state.Frame, at bind.Place, audience schema.Audience) {
+	table := &c.game.Schema.Tables[at.Table]
+	want, got := c.game.RowAt(p.frame, at), c.game.RowAt(predicted, at)
+	wanted, had := c.game.RowAt(p.before, at), c.game.RowAt(c.frame, at)
+	if got == nil || c.jumped[at.ID] && !table.Fixed() {
+		return
+	}
+	if !table.Fixed() && wanted != nil && !table.Continuous(wanted, want) {
+		c.jumped[at.ID] = true
+		return
+	}
+	for at.Lane = range want {
+		lane := at.Lane
+		if got[lane] == want[lane] || table.Lanes[lane%len(table.Lanes)].Audience > audience {
+			continue
+		}
+		moves := !table.Fixed() && slices.ContainsFunc(table.Blends, func(b schema.Blend) bool { return b.Position && b.Lane == lane })
+		wasRight := wanted == nil || had == nil || had[lane] == wanted[lane]
+		guessed := had == nil && got[lane] != 0 || had != nil && had[lane] != got[lane]
+		list := &c.guesses
+		if moves {
+			list = &c.findings
+		}
+		if wasRight && (moves || guessed) {
+			list.add(Misprediction, c.game.PathAt(at), p.call.Tick, fmt.Sprintf("A lone player on a perfect link predicted %s, and the server had %s.",
+				c.game.TextAt(predicted, at), c.game.TextAt(p.frame, at)), predictionFix)
+		}
+	}
+}
+
+// receive starts the prediction again from a snapshot.
+func (c *client) receive(p *played, scope *state.Scope) {
+	c.frame, c.since = state.NewFrame(c.game.Schema), p.call.Tick
+	clear(c.jumped)
+	for t := range c.frame.Tables {
+		table, all, sent, visible := &c.game.Schema.Tables[t], &p.frame.Tables[t], &c.frame.Tables[t], scope.Of(t)
+		sent.Reset()
+		for i := range visible.Len(len(all.IDs)) {
+			row := all.Row(visible.At(i))
+			sent.Append(all.IDs[visible.At(i)], row)
+			state.Mask(sent.Row(i), table.Lanes, scope.Audience(table.Owner(row), table.Group(row)))
+		}
+	}
+	c.world.Load(c.frame)
+}
+
+func (c *client) finish() {
+	for _, f := range c.guesses {
+		if f.Count >= minWrongGuesses {
+			c.findings.merge(f)
+		}
+	}
+}

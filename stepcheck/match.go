@@ -1,0 +1,194 @@
+package stepcheck
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/state"
+	"github.com/tickahead/tickahead/internal/step"
+)
+
+const (
+	// leaves is how many players leave a match, each to be replaced.
+	leaves = 4
+	// meanHold is how long a random input is kept.
+	meanHold = 500 * time.Millisecond
+)
+
+// played is one tick as the server first stepped it.
+type played struct {
+	match  step.Match
+	call   step.Call
+	before *state.Frame
+	outcome
+}
+
+// outcome is all that a step gives.
+type outcome struct {
+	frame  *state.Frame
+	events step.Events
+}
+
+// match is the server's side of one match.
+type match struct {
+	*checker
+	setup  step.Match
+	length ident.Tick
+	random *rand.Rand
+	world  *bind.World // stepped on and on, and never restored
+	view   *bind.World // for the bots
+	inputs *bind.Inputs
+	sight  step.Sight
+	seats  []*seat
+	newest ident.Player
+}
+
+type seat struct {
+	player ident.Player
+	held   []int32 // the controls of the tick before
+}
+
+func (c *checker) ticksIn(d time.Duration) int { return max(1, int(clock.Ticks(d, c.game.TickLength))) }
+
+// play plays one match, up to the first panic on the server.
+func (c *checker) play(ctx context.Context, lone bool) error {
+	m := &match{checker: c, length: ident.Tick(c.ticksIn(c.Duration)), inputs: c.game.NewInputs()}
+	m.random = rand.New(rand.NewPCG(c.Seed, uint64(c.ticks)))
+	m.setup = step.Match{TickLength: c.game.TickLength, Seed: m.random.Uint64(), OnServer: true}
+	for i := range m.setup.Secret {
+		m.setup.Secret[i] = byte(m.random.Uint32())
+	}
+	m.world, m.view = c.game.NewWorld(m.setup), c.game.NewWorld(m.setup)
+	audit, client := newAuditor(c, m.world), newClient(c, m.setup)
+	defer audit.finish()
+	defer client.finish()
+
+	var err error
+	frame := state.NewFrame(c.game.Schema)
+	if !audit.run(&played{}, func() { _, err = m.world.Init(frame) }) || err != nil {
+		return err
+	}
+	seen := c.game.NewWorld(m.setup)
+	for tick := ident.Tick(1); tick <= m.length && ctx.Err() == nil; tick++ {
+		p := &played{match: m.setup, call: step.Call{Tick: tick}, before: frame}
+		m.comeAndGo(&p.call, lone)
+		if !c.survives(inBot, tick, func() { err = m.control(p) }) || err != nil {
+			return err
+		}
+		if !audit.run(p, func() { p.outcome = m.step(seen, p, audit) }) {
+			return nil
+		}
+		c.ticks++
+		c.repeater.repeat(ctx, p)
+		if frame = p.frame; lone {
+			client.follow(p, &m.sight)
+		}
+	}
+	return ctx.Err()
+}
+
+func (m *match) step(seen *bind.World, p *played, audit *auditor) outcome {
+	result, faults := m.stepWorld(m.world, seen, p.call, p.before)
+	if faults.DroppedEvents > 0 && len(result.events.List) == step.MaxEvents {
+		audit.tooManyEvents()
+	}
+	for i := 0; i < len(p.call.Players) && m.game.HasSight; i++ {
+		m.world.Look(p.call.Players[i], &m.sight)
+	}
+	return result
+}
+
+// stepWorld steps a world that is equal to before. Tick.SeenBy gives that world
+// too, in seen, or in a new one if seen is nil.
+func (c *checker) stepWorld(world, seen *bind.World, call step.Call, before *state.Frame) (result outcome, faults bind.Faults) {
+	world.SetSeen(func(ident.Player) *bind.World {
+		if seen == nil {
+			seen = c.game.NewWorld(step.Match{})
+		}
+		seen.Load(before)
+		return seen
+	})
+	result.frame = state.NewFrame(c.game.Schema)
+	faults = world.Step(call, result.frame)
+	result.events, *world.Events() = *world.Events(), step.Events{}
+	return result, faults
+}
+
+// comeAndGo seats the players one after another, early on. Then now and again
+// one leaves, and another joins a little later.
+func (m *match) comeAndGo(call *step.Call, lone bool) {
+	room, period := m.Players, max(2, m.length/(leaves+1))
+	if lone {
+		room = 1
+	}
+	switch at := call.Tick % period; {
+	case !lone && at == 0 && call.Tick < m.length && len(m.seats) > 0:
+		i := m.random.IntN(len(m.seats))
+		call.Left = append(call.Left, m.seats[i].player)
+		m.seats = slices.Delete(m.seats, i, i+1)
+	case len(m.seats) < room && (call.Tick < period || at > period/8):
+		m.newest++
+		call.Joined = append(call.Joined, m.newest)
+		m.seats = append(m.seats, &seat{player: m.newest})
+	}
+}
+
+// control fills in the players, with their inputs and commands.
+func (m *match) control(p *played) error {
+	if m.bot != nil {
+		m.view.Load(p.before)
+	}
+	call := &p.call
+	for _, s := range m.seats {
+		b := tickahead.Bot{Player: tickahead.PlayerID(s.player), Tick: int64(call.Tick - 1), Rand: m.random}
+		call.Players, call.Inputs = append(call.Players, s.player), append(call.Inputs, m.input(s, b, call)...)
+		if m.Commands == nil {
+			continue
+		}
+		for _, parcel := range m.Commands(b) {
+			role := step.Command
+			if kind, _ := step.Unwrap(parcel); kind != nil && kind.Role == step.ServerCommand {
+				role = step.ServerCommand
+			}
+			opened, err := m.game.Open(parcel, role)
+			if err != nil {
+				return fmt.Errorf("stepcheck: Options.Commands: %w", err)
+			}
+			if opened.Role != role {
+				return fmt.Errorf("stepcheck: Options.Commands: %q is a message, which enters no step", m.game.KindName(opened.Kind))
+			}
+			call.Orders = append(call.Orders, step.Order{Kind: opened.Kind, Player: s.player, Row: opened.Row})
+		}
+	}
+	return nil
+}
+
+// input returns a player's row. A press lasts for one tick, as a client's does.
+func (m *match) input(s *seat, b tickahead.Bot, call *step.Call) []int32 {
+	var controls []int32
+	switch {
+	case slices.Contains(call.Joined, s.player): // no client has seen the world yet
+		controls = m.inputs.Neutral()
+	case m.bot != nil:
+		controls = m.bot(m.view, b)
+	case m.random.IntN(m.ticksIn(meanHold)) == 0:
+		controls = m.inputs.Random(m.random)
+	default:
+		controls = s.held
+	}
+	row := slices.Clone(controls)
+	for i, lane := range m.game.Schema.Input {
+		if lane.Press && s.held != nil && s.held[i] == row[i] {
+			row[i] = 0
+		}
+	}
+	s.held = append(s.held[:0], controls...)
+	return row
+}
