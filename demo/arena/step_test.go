@@ -1,3 +1,6 @@
+// A check runs on one goroutine, so the race detector would only slow it down.
+//go:build !race
+
 package arena
 
 import (

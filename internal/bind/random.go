@@ -15,7 +15,7 @@ func (c *Inputs) Random(random *rand.Rand) []int32 {
 			return
 		}
 		low, high := o.likelyRange()
-		v := [...]float64{low, high, min(max(0, low), high), low + (high-low)*float64(random.IntN(9))/8}[random.IntN(4)]
+		v := [...]float64{low, high, min(max(0, low), high), low + float64((high-low)*float64(random.IntN(9))/8)}[random.IntN(4)]
 		if o.kind == opInteger {
 			storeInteger(o.number.kind, at, int64(math.Round(v)))
 		} else {
