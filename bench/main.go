@@ -35,6 +35,7 @@ var parts = []part{
 	{"client", "The client", clientPart},
 	{"bots", "Bots", botsPart},
 	{"simulator", "The simulator", simulatorPart},
+	{"record", "Recordings", recordPart},
 	{"traffic", "Reading a capture, beside TShark", trafficPart},
 }
 

@@ -52,6 +52,9 @@ type Program[W, I any] struct {
 	Browser *Browser
 	// Check sets up the check command. Its flags override it.
 	Check stepcheck.Options
+	// Show, if set beside Browser, gives demo the flag --replay. It returns the JSON
+	// from which the page replay.html draws a world of a recording. See docs/replays.md.
+	Show func(w *W, at Shown) []byte
 	// Commands are listed after the built-in ones.
 	Commands []Command
 }

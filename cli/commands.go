@@ -36,7 +36,7 @@ func (p Program[W, I]) commands(out *console) []Command {
 		builtIn("token", "Make a token, which lets an account into a server.", &tokenFlags{}, issueTokens, out))
 	if p.Browser != nil {
 		serve.Plugins = append(kong.Plugins{&serve.web}, own...)
-		demo := builtIn("demo", p.Browser.demoHelp(), &demoFlags{Plugins: own}, p.demo, out)
+		demo := builtIn("demo", p.Browser.demoHelp(), p.demoFlags(own), p.demo, out)
 		list = append([]Command{demo}, list...)
 		list = append(list, builtIn("bundle", "Build the browser client into a file, for a release to embed.", &bundleFlags{}, p.Browser.bundle, out))
 		list = append(list, builtIn("release", "Build archives for Linux, macOS and Windows, with the browser client inside.", &releaseFlags{}, p.Browser.release, out))

@@ -28,6 +28,9 @@ type demoFlags struct {
 	Match      matchFlags    `embed:""`
 	Admin      adminFlags    `embed:""`
 	kong.Plugins
+
+	// watch is among the plugins if the game has a Show.
+	watch watchFlags
 }
 
 // Validate is called by kong.
@@ -53,6 +56,9 @@ func (b *Browser) demoHelp() string {
 }
 
 func (p Program[W, I]) demo(ctx context.Context, flags *demoFlags, out *console) error {
+	if flags.watch.Replay != "" {
+		return p.watch(ctx, flags, out)
+	}
 	game, err := p.prepare(&flags.Match, flags.MaxPlayers)
 	if err != nil {
 		return err

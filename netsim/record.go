@@ -3,7 +3,6 @@ package netsim
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/gate"
@@ -13,22 +12,24 @@ import (
 // recording writes each block at once.
 type recording struct {
 	recorder *recfile.Recorder // nil if there is no recording
-	to       io.Writer
+	write    func(recfile.Block) error
 	err      error
 }
 
 func (r *recording) start(match *Match) *recfile.Recorder {
-	if r.to = match.Record; r.to == nil {
-		r.to = match.Server.Record
+	to := match.Record
+	if to == nil {
+		to = match.Server.Record
 	}
-	if r.to != nil {
+	if to != nil {
+		r.write = func(block recfile.Block) error { return block.Write(to) }
 		r.recorder = recfile.NewRecorder(r, gate.DefaultRoom, time.Time{})
 	}
 	return r.recorder
 }
 
 // Take and Stop make it a recfile.Sink.
-func (r *recording) Take(block recfile.Block) error { return block.Write(r.to) }
+func (r *recording) Take(block recfile.Block) error { return r.write(block) }
 func (r *recording) Stop(cause error)               { r.err = cause }
 
 // endRecording leaves out the ticks that Finish runs after play.

@@ -37,13 +37,19 @@ const warmTape, tapeLength = 5 * time.Second, 7 * time.Second
 
 // recordTape gives the players round trips from 20 to 120 ms, and 1% loss.
 func recordTape[W, I any](b testing.TB, game tickahead.Game[W, I], players int) *tape {
-	begin := func() *Sim[W, I] {
-		sim := start(b, game, Match{Server: server.Config{MaxPlayers: players}})
-		for i := range players {
-			join(b, sim, Seat{Link: Link{RTT: time.Duration(20+i*37%101) * ms}})
-		}
-		return sim
+	return recordTapeOf(b, game, players, tapeLength)
+}
+
+func beginTape[W, I any](b testing.TB, game tickahead.Game[W, I], config server.Config) *Sim[W, I] {
+	sim := start(b, game, Match{Server: config})
+	for i := range config.MaxPlayers {
+		join(b, sim, Seat{Link: Link{RTT: time.Duration(20+i*37%101) * ms}})
 	}
+	return sim
+}
+
+func recordTapeOf[W, I any](b testing.TB, game tickahead.Game[W, I], players int, length time.Duration) *tape {
+	begin := func() *Sim[W, I] { return beginTape(b, game, server.Config{MaxPlayers: players}) }
 	sim, loss := begin(), rand.New(rand.NewPCG(1, 1))
 	t := &tape{players: players, newServer: func() *gate.Gate { return begin().network.gate }}
 	sim.network.tap = func(n *node, direction Direction, payload []byte) bool {
@@ -53,7 +59,7 @@ func recordTape[W, I any](b testing.TB, game tickahead.Game[W, I], players int) 
 		}
 		return arrives
 	}
-	sim.Run(tapeLength)
+	sim.Run(length)
 	slices.SortStableFunc(t.packets, func(a, b arrival) int { return cmp.Compare(a.at, b.at) })
 	for i := range players {
 		t.entities += float64(sim.Player(i).Stats().Entities) / float64(players)

@@ -1,15 +1,14 @@
 // Scores, banners, weapons and chat.
 
-import { element, input, make, setText } from "./dom.js";
-import { colour, ownShip } from "./game.js";
+import { element, input, make } from "./dom.js";
+import { Scores } from "./scores.js";
 
-const MAX_LINES = 6, BANNER_MS = 3500;
+const MAX_LINES = 6;
 
 export class Hud {
 	/** @type {Map<number, string>} */
 	#names = new Map();
-	#shownLeaders = "";
-	#banner = { text: "", until: 0 };
+	#scores = new Scores((player) => this.nameOf(player), true);
 	/** The longest reload of each weapon so far, in seconds. */
 	#reloads = [0.01, 0.01, 0.01];
 
@@ -67,33 +66,11 @@ export class Hud {
 	 * @param {number} now In milliseconds.
 	 */
 	show(scene, now) {
-		const seconds = Math.ceil(scene.secondsLeft);
-		setText(element("round"), `Round ${scene.round}`);
-		setText(element("clock"), `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
-		this.#showLeaders(scene);
-		for (const { winner, score } of scene.results) {
-			const who = winner === scene.me ? "You win" : `${this.nameOf(winner)} wins`;
-			this.#banner = { text: winner ? `${who} with ${score}` : "Nobody scored", until: now + BANNER_MS };
-		}
-		setText(element("banner"), now < this.#banner.until ? this.#banner.text : ownShip(scene)?.health === 0 ? "Shot down" : "");
+		this.#scores.show(scene, now);
 		["fire", "laser", "missile"].forEach((id, i) => {
 			const wait = scene.reloads[i] ?? 0;
 			this.#reloads[i] = Math.max(this.#reloads[i], wait);
 			element(id).style.setProperty("--ready", (1 - wait / this.#reloads[i]).toFixed(2));
 		});
-	}
-
-	/** @param {import("./game.js").Scene} scene */
-	#showLeaders(scene) {
-		const me = ownShip(scene), standings = [...scene.leaders];
-		if (me && !standings.some(({ player }) => player === scene.me)) standings.push({ player: scene.me, score: me.score, hue: me.hue });
-		const rows = standings.map((standing) => ({ ...standing, name: this.nameOf(standing.player), mine: standing.player === scene.me }));
-		if (this.#shownLeaders === (this.#shownLeaders = JSON.stringify(rows))) return;
-		element("leaders").replaceChildren(...rows.map(({ name, score, hue, mine }) => {
-			const row = make("li", make("bdi", name), String(score));
-			row.style.color = colour(hue, 75);
-			row.classList.toggle("me", mine);
-			return row;
-		}));
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tickahead/tickahead/client"
 	"github.com/tickahead/tickahead/demo/arena"
+	"github.com/tickahead/tickahead/demo/scene"
 	"github.com/tickahead/tickahead/overlay"
 	"github.com/tickahead/tickahead/stats"
 )
@@ -96,12 +97,12 @@ func (p *pilot) frame(buttons js.Value) any {
 		p.ended(err)
 		return nil
 	}
-	s := scene{me: p.client.Player(), view: p.client.View(), confirmed: p.client.Confirmed(), frame: frame, tickLength: p.client.TickLength()}
-	p.reloads, p.scene = s.reloads(), s.appendJSON(p.scene[:0])
+	s := scene.Scene{Me: p.client.Player(), View: p.client.View(), Confirmed: p.client.Confirmed(), Frame: frame, TickLength: p.client.TickLength()}
+	p.reloads, p.scene = s.Reloads(), s.AppendJSON(p.scene[:0])
 	return string(p.scene)
 }
 
-func (p *pilot) level(js.Value) any { return string(appendLevel(nil, p.client.View().Level)) }
+func (p *pilot) level(js.Value) any { return string(scene.AppendLevel(nil, p.client.View().Level)) }
 
 func (p *pilot) measures(js.Value) any {
 	s := p.client.Stats()

@@ -25,6 +25,7 @@ var floors = [][]string{
 	{"netsim", "stepcheck", "admin", "replay", "agones", "web", "a2s", "internal/site", "internal/release"},
 	{"cli", "internal/testkit", "internal/chromium"},
 	{"demo/arena", "internal/starter/game/rules"},
+	{"demo/scene"},
 	{"demo/...", "examples/...", "internal/starter/..."},
 	{"cmd/...", "internal/floors"},
 }

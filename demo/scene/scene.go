@@ -1,6 +1,5 @@
-//go:build js
-
-package main
+// Package scene turns arena's world into what demo/page/game.js describes, for the player's wasm and for replays.
+package scene
 
 import (
 	"bytes"
@@ -12,27 +11,28 @@ import (
 	"github.com/tickahead/tickahead/demo/arena"
 )
 
-// scene is what the page draws in one frame. Its JSON is all numbers, and is
+// Scene is what the page draws in one frame. Its JSON is all numbers, and is
 // written here because encoding/json would add 6% to the download.
-type scene struct {
-	me              tickahead.PlayerID
-	view, confirmed *arena.World
-	frame           client.Frame
-	tickLength      time.Duration
+type Scene struct {
+	Me              tickahead.PlayerID
+	View, Confirmed *arena.World
+	Frame           client.Frame
+	TickLength      time.Duration
 }
 
-// reloads returns the ticks until each of the player's weapons is ready.
-func (s *scene) reloads() [3]uint16 {
-	for _, ship := range s.view.Ships.OwnedBy(s.me) {
+// Reloads returns the ticks until each of the player's weapons is ready.
+func (s *Scene) Reloads() [3]uint16 {
+	for _, ship := range s.View.Ships.OwnedBy(s.Me) {
 		return [3]uint16{ship.Reload, ship.LaserReload, ship.MissileReload}
 	}
 	return [3]uint16{}
 }
 
-func (s *scene) appendJSON(b []byte) []byte {
-	w, seconds, reloads := s.view, s.tickLength.Seconds(), s.reloads()
+// AppendJSON appends the scene.
+func (s *Scene) AppendJSON(b []byte) []byte {
+	w, seconds, reloads := s.View, s.TickLength.Seconds(), s.Reloads()
 	b = fmt.Appendf(b, `{"me":%d,"complete":%t,"round":%d,"secondsLeft":%.2f,"layout":%d,"reloads":[%.2f,%.2f,%.2f]`,
-		s.me, s.frame.Complete, w.Round.Number, float64(max(0, w.Round.Ends-s.frame.Tick))*seconds, w.Level.Layout,
+		s.Me, s.Frame.Complete, w.Round.Number, float64(max(0, w.Round.Ends-s.Frame.Tick))*seconds, w.Level.Layout,
 		float64(reloads[0])*seconds, float64(reloads[1])*seconds, float64(reloads[2])*seconds)
 	b = beginList(b, "leaders")
 	for _, leader := range w.Round.Leaders {
@@ -45,7 +45,7 @@ func (s *scene) appendJSON(b []byte) []byte {
 		b = appendShip(b, ship)
 	}
 	b = nextList(b, "ghosts")
-	for _, ship := range s.confirmed.Ships.OwnedBy(s.me) {
+	for _, ship := range s.Confirmed.Ships.OwnedBy(s.Me) {
 		b = appendShip(b, ship)
 	}
 	b = nextList(b, "shots")
@@ -60,7 +60,7 @@ func (s *scene) appendJSON(b []byte) []byte {
 	for _, drone := range w.Drones.All() {
 		b = append(beginPoint(b, drone.Point), "},"...)
 	}
-	return append(appendEvents(endList(b), s.frame.Events), '}')
+	return append(appendEvents(endList(b), s.Frame.Events), '}')
 }
 
 func appendEvents(b []byte, events tickahead.Events) []byte {
@@ -79,7 +79,8 @@ func appendEvents(b []byte, events tickahead.Events) []byte {
 	return endList(b)
 }
 
-func appendLevel(b []byte, level arena.Level) []byte {
+// AppendLevel appends the level's walls.
+func AppendLevel(b []byte, level arena.Level) []byte {
 	b = fmt.Appendf(b, `{"cells":%d,"cellSize":%d,"walls":[`, level.Cells, arena.CellSize)
 	for row := range int(level.Cells) {
 		for column := range int(level.Cells) {
