@@ -3,6 +3,7 @@ version: "2"
 run:
   # Otherwise a second run on the same machine fails instead of waiting.
   allow-serial-runners: true
+  build-tags: [archive, install, soak]
 
 linters:
   default: standard
