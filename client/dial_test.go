@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tickahead/tickahead/client"
@@ -54,4 +55,14 @@ func TestBadAddressIsQuoted(t *testing.T) {
 			t.Errorf("%s gives %v", addr, err)
 		}
 	}
+}
+
+// In a bubble the wall clock stands in the year 2000. The server is outside it.
+func TestAClientWhoseWallClockIsYearsOffJoins(t *testing.T) {
+	addr := testkit.Serve(t, testkit.NewGame(), server.Config{}).Addr().String()
+	synctest.Test(t, func(t *testing.T) {
+		if c := testkit.Join(t, addr, client.Config{}); time.Now().Year() != 2000 || len(c.View().ByOwner()) != 1 {
+			t.Errorf("at %v the client sees %v", time.Now(), c.View().ByOwner())
+		}
+	})
 }
