@@ -39,13 +39,12 @@ func (r *recordFile) create(path string) (err error) {
 	return nil
 }
 
-// forMatch also has the recording name the number of players that Prepare was given.
 func (r *recordFile) forMatch(path string, match *netsim.Match) error {
 	if path == "" {
 		return nil
 	}
 	err := r.create(path)
-	match.Record, match.Server.MaxPlayers = r.file, cmp.Or(match.Server.MaxPlayers, match.Players)
+	match.Record = r.file
 	return err
 }
 

@@ -17,7 +17,8 @@ type Info struct {
 	// Room is empty for the default room.
 	Room string `json:"room"`
 	// Started is when the room opened. It is zero for a simulation.
-	Started    time.Time     `json:"started,omitzero"`
+	Started time.Time `json:"started,omitzero"`
+	// MaxPlayers is the room's limit or, in a simulation that sets none, its Players.
 	MaxPlayers int           `json:"max_players"`
 	TickLength time.Duration `json:"tick_ns"`
 	// Ticks is the last tick. The first world is tick 0.

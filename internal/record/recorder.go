@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,6 +32,9 @@ type Sink interface {
 // Recorder turns a match's final ticks into blocks. It leaves compressing and
 // writing them to its sink. It is not safe for concurrent use.
 type Recorder struct {
+	// Players, if set before Begin, is recorded in place of the room's limit.
+	Players int
+
 	sink    Sink // nil once it has stopped
 	room    string
 	started time.Time
@@ -55,7 +59,7 @@ func NewRecorder(sink Sink, room string, started time.Time) *Recorder {
 // Begin records the header and the first world, which frames must hold.
 func (r *Recorder) Begin(game *bind.Game, match step.Match, maxPlayers int, frames *state.Ring, lookBack ident.Tick) {
 	h, kinds := describe(game)
-	h.Room, h.Started, h.MaxPlayers, h.LookBack = r.room, r.started, maxPlayers, lookBack
+	h.Room, h.Started, h.MaxPlayers, h.LookBack = r.room, r.started, cmp.Or(r.Players, maxPlayers), lookBack
 	h.TickLength, h.Seed, h.Secret = match.TickLength, match.Seed, match.Secret[:]
 	r.header, r.frames = h, frames
 	r.blockTicks, r.keyframeTicks = max(1, ident.Tick(BlockGap/h.TickLength)), max(lookBack+1, ident.Tick(keyframeGap/h.TickLength))
