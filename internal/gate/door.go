@@ -41,6 +41,8 @@ type Door struct {
 	bans     []Ban
 	// joins is when each address will have paid for its joins so far.
 	joins map[netip.Prefix]clock.Instant
+	// nextExcess is when a join beyond that may next be told of.
+	nextExcess clock.Instant
 	// left holds the last connections that said goodbye. The further copies of a
 	// goodbye are no fault, and are not counted as one.
 	left      [64]goodbye
@@ -77,7 +79,7 @@ func NewDoor(now clock.Instant, config Config) (*Door, error) {
 	}
 	cookies, err := secure.NewCookies(config.Random)
 	return &Door{
-		desk: newDesk(now, config.Notify), config: config, cookies: cookies, handshake: now,
+		desk: newDesk(now, config.Notify), config: config, cookies: cookies, handshake: now, nextExcess: now,
 		byID: map[uint32]*peer{}, byHello: map[helloKey]*peer{}, joins: map[netip.Prefix]clock.Instant{},
 	}, err
 }

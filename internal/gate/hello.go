@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/clock"
@@ -18,7 +19,8 @@ const (
 	handshakeGap, handshakeBurst = 2 * time.Millisecond, 256
 	// One address gets at most 400 a second, after a burst of 128, so that it cannot keep others out.
 	shareGap, shareBurst = 2500 * time.Microsecond, 128
-	// maxUnseated bounds the connections that are in no room. Beyond it the oldest is forgotten.
+	// maxUnseated bounds the connections that are in no room. Beyond it the oldest is
+	// forgotten, but one whose join is being decided only if all are.
 	maxUnseated = 1024
 )
 
@@ -77,7 +79,9 @@ func (d *Door) accept(now clock.Instant, from conn.Path, hello *secure.Hello) *p
 		return nil
 	}
 	if len(d.unseated) == maxUnseated {
-		d.Forget(now, Gone{peer: d.unseated[0]})
+		// Handshakes come faster than joins may, and must not push out those that are being decided.
+		oldest := slices.IndexFunc(d.unseated, func(other *peer) bool { return other.knock == nil })
+		d.Forget(now, Gone{peer: d.unseated[max(0, oldest)]})
 	}
 	p.conn, p.answer = conn.New(now, session, from, &d.out, false), answer
 	d.unseated, d.byID[p.id], d.byHello[p.hello] = append(d.unseated, p), p, p

@@ -26,6 +26,8 @@ const (
 // TooSlow refuses a join that was not decided in time.
 var TooSlow = protocol.Ending{End: stats.Unauthorized, Text: "the server could not check the join in time; try again"}
 
+var tooManyJoins = protocol.Ending{End: stats.ServerFull, Text: "too many joins have come from this address; wait a minute"}
+
 func (r *Rules) complete() error {
 	switch {
 	case r.AdmitTimeout < 0 || r.AdmitTimeout > maxAdmitTimeout:
@@ -60,7 +62,7 @@ func (d *Door) knock(now clock.Instant, p *peer, join protocol.Join) {
 	given, wanted := sha256.Sum256([]byte(join.Password)), sha256.Sum256([]byte(d.config.Password))
 	switch ban := d.banOf(now, k.Path); {
 	case !d.mayJoin(now, k.Path):
-		d.Refuse(now, k, protocol.Ending{End: stats.ServerFull, Text: "too many joins have come from this address; wait a minute"})
+		d.refuseExcess(now, k)
 	case ban != nil:
 		d.Refuse(now, k, protocol.Ending{End: stats.Unauthorized, Text: ban.text()})
 	case d.config.Password == "" || subtle.ConstantTimeCompare(given[:], wanted[:]) == 1:
@@ -85,6 +87,18 @@ func (d *Door) mayJoin(now clock.Instant, path conn.Path) bool {
 	}
 	d.joins[network] = paid
 	return true
+}
+
+// refuseExcess refuses a join beyond its address's rate. It counts them all but
+// tells of one a second, or an address could write 400 lines a second to the log.
+func (d *Door) refuseExcess(now clock.Instant, k *Knock) {
+	if now >= d.nextExcess {
+		d.nextExcess = now.Add(time.Second)
+		d.Refuse(now, k, tooManyJoins)
+		return
+	}
+	k.peer.refuse(now, protocol.Refusal{Ending: tooManyJoins})
+	d.ends[tooManyJoins.End]++
 }
 
 // forgetJoins keeps the addresses to those of a minute's handshakes, which is 30,000 at most.
