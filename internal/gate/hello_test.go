@@ -106,8 +106,12 @@ func TestOtherProtocolIsToldSo(t *testing.T) {
 		hello[versionAt]++
 		return hello
 	}
+	p.down = func(answer []byte) []byte {
+		answer[len(answer)-1] = 200
+		return answer
+	}
 	r.until("the refusal", time.Second, func() bool { return p.Ending() != nil })
-	if ending := p.Ending(); ending.End != stats.WrongGame || !strings.Contains(ending.Text, "version") {
+	if ending := p.Ending(); ending.End != stats.WrongGame || !strings.Contains(ending.Text, "it has version 200, and this client") {
 		t.Errorf("the ending is %+v", ending)
 	}
 }

@@ -19,12 +19,14 @@ import (
 	"crypto/ecdh"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/flynn/noise"
 )
 
-// Version is the version of everything on the wire. A hello keeps its form in every version.
+// Version is the version of everything on the wire, which docs/protocol.md sets
+// out. A hello, and the answer to one of another version, never change their form.
 const Version = 1
 
 const (
@@ -158,7 +160,7 @@ func (d *Dialer) Receive(packet []byte) (*Session, error) {
 	}
 	switch kind, body := packet[0], packet[1+echoBytes:]; {
 	case kind == kindVersion:
-		return nil, ErrWrongVersion
+		return nil, fmt.Errorf("%w: it has version %d, and this client %d", ErrWrongVersion, body[0], Version)
 	case kind == kindHandshake:
 		return d.finish(body)
 	case kind == kindCookie && bytes.Equal(body, d.hello.Cookie[:]):
