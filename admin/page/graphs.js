@@ -9,8 +9,8 @@ import { byId } from "./dom.js";
 /** @typedef {{player: number|undefined, alone: boolean}} Focus */
 
 const keptSeconds = 900;
-/** A longer wait between samples is drawn as a gap. */
-const gapSeconds = 5;
+/** A longer wait between samples is drawn as a gap. A browser may wake a hidden tab just once a minute. */
+const gapSeconds = 90;
 /** Past this many rows in all, the oldest samples keep only the spread over their clients. */
 const keptRows = 250_000;
 const spreadKeys = ["ping", "dsync", "snapshot", "local", "remote", "loss_up", "loss_down"];
@@ -69,10 +69,16 @@ export function forget() {
 	samples = [];
 }
 
+/** Breaks the lines, for a time of which nothing is known. */
+export function interrupt() {
+	const last = samples.at(-1);
+	if (last?.server) samples.push({ at: last.at + 0.001 });
+}
+
 /** @param {import("./api.js").Live} live */
 export function record({ server, clients }) {
 	const at = performance.now() / 1000, last = samples.at(-1);
-	if (last && at - last.at > gapSeconds) samples.push({ at: last.at + 1 });
+	if (last && at - last.at > gapSeconds) interrupt();
 	const spreads = Object.fromEntries(spreadKeys.map((key) => {
 		const sorted = Float64Array.from(clients, (c) => c[key]).sort();
 		return [key, [sorted[0], sorted[(sorted.length - 1) >> 1], sorted[sorted.length - 1]]];

@@ -31,6 +31,7 @@ function choose(client) {
 	byId("everyone").hidden = !client;
 	if (client) setText(byId("everyone"), `✕ ${nameOf(client)}`);
 	redraw();
+	refresh();
 }
 
 function redraw() {
@@ -76,7 +77,8 @@ async function showRoom(room) {
 		target.room = shownRoom = room;
 		graphs.forget();
 		showCommands(fresh.commands);
-		choose(undefined);
+		target.player = undefined;
+		byId("everyone").hidden = true;
 	}
 	setText(byId("room-name"), room ? `Room ${isolated(room)}` : "Default room");
 	setText(byId("room-summary"), `${server.players} of ${server.max_players} players · ${brief(server.measures.ticks.mean)} of ${brief(1000 / server.tick_ms)} ticks a second`);
@@ -100,6 +102,7 @@ async function round() {
 function showFailure(error) {
 	const needsToken = error instanceof Refusal && error.status === 401;
 	document.body.classList.add("stale");
+	graphs.interrupt();
 	if (needsToken) {
 		showState("Signed out", true);
 		byId("main").hidden = true;
