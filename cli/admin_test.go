@@ -56,6 +56,23 @@ func TestAdminServesTheLiveReport(t *testing.T) {
 	}
 }
 
+func TestAdminAnswersDuringADrain(t *testing.T) {
+	served, addr := serve(t, "--drain 1m --admin "+testkit.Loopback)
+	c, url := testkit.Join(t, addr, client.Config{}), adminURL(served)
+	served.awaitLog("joined", 1)
+	served.interrupt()
+	testkit.Eventually(t, "/readyz to fail", func() bool { return askAdmin(t, url+"readyz", "", nil) == http.StatusServiceUnavailable })
+	for _, path := range []string{"healthz", "metrics", "api/report"} {
+		if status := askAdmin(t, url+path, "", nil); status != http.StatusOK {
+			t.Errorf("/%s gets %d", path, status)
+		}
+	}
+	if err := c.Close(); err != nil {
+		t.Error(err)
+	}
+	served.exits(0)
+}
+
 func TestAdminRefusesToStartUnsafely(t *testing.T) {
 	const line = "serve --duration 1ms --listen " + testkit.Loopback + " --admin "
 	start(t, line+"0.0.0.0:0").exits(2, "not on loopback", "--admin-token")
