@@ -54,14 +54,16 @@ func (b *Browser) release(ctx context.Context, flags *releaseFlags, out *console
 		return err
 	}
 	// Nothing is written until all are built: Go would take a new file in the checkout for an edit, and mark the version.
-	archives := make([]release.Archive, len(flags.Target))
+	var archives []release.Archive
 	var sums []byte
-	for i, target := range flags.Target {
+	for _, target := range flags.Target {
 		out.logf("Building for %s.", target)
-		if archives[i], err = plan.Build(ctx, target); err != nil {
+		archive, err := plan.Build(ctx, target)
+		if err != nil {
 			return err
 		}
-		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archives[i].Content), archives[i].Name)
+		archives = append(archives, archive)
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive.Content), archive.Name)
 	}
 	if !archives[0].Licensed {
 		out.logf("%s has no LICENSE file, so the archives have only the licences of what the program uses.", plan.Source)
