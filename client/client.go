@@ -119,7 +119,7 @@ func Attach[W, I any](ctx context.Context, game tickahead.Game[W, I], pipe io.Re
 	if err != nil {
 		return nil, errors.Join(err, pipe.Close())
 	}
-	line, err := race(ctx, bound, clientcore.Config(config), []route{{socket: pipe}})
+	line, err := race(ctx, bound, clientcore.Config(config), []route{{name: "the server in this process", socket: pipe}})
 	return newClient[W, I](bound, line, err)
 }
 

@@ -16,6 +16,7 @@ import (
 
 // route is one way to a server. Each Read and Write of its socket is one packet.
 type route struct {
+	name      string // for errors
 	remote    netip.AddrPort
 	socket    io.ReadWriteCloser
 	transport transport

@@ -3,9 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"strings"
 	"syscall/js"
 	"time"
 
@@ -38,12 +36,7 @@ func connect(ctx context.Context, game *bind.Game, addr string, config clientcor
 	case err != nil:
 		return nil, err
 	}
-	l, err := race(ctx, game, config, []route{{socket: socket, transport: socket.transport}})
-	if ending, ok := errors.AsType[*Error](err); ok {
-		// That is a session's name for a server with no IP address.
-		ending.Reason = strings.Replace(ending.Reason, "the server in this process", site.origin, 1)
-	}
-	return l, err
+	return race(ctx, game, config, []route{{name: site.origin, socket: socket, transport: socket.transport}})
 }
 
 // open returns the first socket to open. A network that blocks WebTransport often does so in silence.

@@ -31,7 +31,7 @@ func connect(ctx context.Context, game *bind.Game, addr string, config clientcor
 	for _, remote := range remotes {
 		socket, failure := udp.Dial(remote)
 		if err = errors.Join(err, failure); failure == nil {
-			routes = append(routes, route{remote, datagrams{socket}, overUDP})
+			routes = append(routes, route{remote.String(), remote, datagrams{socket}, overUDP})
 		}
 	}
 	if len(routes) == 0 {

@@ -40,6 +40,7 @@ func newLine(game *bind.Game, config clientcore.Config, route route, claim func(
 	if err != nil {
 		return nil, err
 	}
+	session.ServerName = route.name
 	l := &line{socket: route.socket, transport: route.transport, origin: time.Now(), session: session, settled: settled}
 	l.close = sync.OnceValue(l.leave)
 	l.mu.Lock()

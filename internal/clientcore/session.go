@@ -58,6 +58,9 @@ const maxInputPackets = 16
 
 // Session is not safe for concurrent use.
 type Session struct {
+	// ServerName is what a timeout calls the server. It starts as its address.
+	ServerName string
+
 	game   *bind.Game
 	config Config
 	path   conn.Path
@@ -95,7 +98,7 @@ func NewSession(now clock.Instant, game *bind.Game, config Config, path conn.Pat
 		Password: config.Password, Token: config.Token, Rates: config.rates(), Commands: commands,
 	}
 	dialer, err := secure.NewDialer(config.ServerKey, random)
-	return &Session{game: game, join: join, config: config, path: path, dialer: dialer, began: now, nextSend: now}, err
+	return &Session{ServerName: path.Remote.String(), game: game, join: join, config: config, path: path, dialer: dialer, began: now, nextSend: now}, err
 }
 
 // Receive takes a datagram from the server, which it may overwrite and does not keep.
@@ -191,7 +194,7 @@ func (s *Session) Advance(now clock.Instant) {
 	switch {
 	case now < s.Deadline():
 	case s.conn == nil && now.Sub(s.began) >= timeout:
-		s.finish(now, protocol.Ending{End: stats.Timeout, Text: fmt.Sprintf("no answer from %s in %v", s.serverName(), timeout)})
+		s.finish(now, protocol.Ending{End: stats.Timeout, Text: fmt.Sprintf("no answer from %s in %v", s.ServerName, timeout)})
 	case s.conn == nil:
 		s.sendHello(now)
 	case now.Sub(s.conn.HeardAt()) >= timeout+s.snapshotGap():
@@ -202,13 +205,6 @@ func (s *Session) Advance(now clock.Instant) {
 		s.sendPlay(now)
 		s.conn.Flush(now)
 	}
-}
-
-func (s *Session) serverName() string {
-	if !s.path.Remote.IsValid() {
-		return "the server in this process"
-	}
-	return s.path.Remote.String()
 }
 
 // snapshotGap is the longest that a live server is silent for.
