@@ -32,9 +32,9 @@ func TestCacheSharesALookUntilItIsStale(t *testing.T) {
 			time.Sleep(freshFor / 40)
 		}
 		viewers.Wait()
-		time.Sleep(freshFor - 1)
+		time.Sleep(freshFor - time.Nanosecond)
 		want("a", 1)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		want("a", 2)
 		c.changes.Add(1)
 		want("a", 3)
