@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/secure"
 	"github.com/tickahead/tickahead/stats"
 )
 
@@ -134,5 +135,21 @@ func TestReplayedConnectionSeatsNobody(t *testing.T) {
 	r.step()
 	if clients := r.gate.Report(r.now).Clients; len(clients) != 1 || clients[0].End != stats.Left {
 		t.Errorf("the clients are %+v, want the one who left", clients)
+	}
+}
+
+func TestAClientThatFloodsIsKicked(t *testing.T) {
+	for packets, want := range map[int]stats.End{49_900: stats.Connected, 50_001: stats.Kicked} {
+		r := newRig(t)
+		p := r.dial(pathOf(1, 1))
+		tap := r.newTap(p)
+		r.until("the join", time.Second, p.Ready)
+		bodies := tap.up.seen[secure.Control]
+		for range packets {
+			tap.up.inject(secure.Control, bodies[len(bodies)-1])
+		}
+		if got := r.gate.Report(r.now).Clients[0].End; got != want {
+			t.Errorf("after %d packets it is %s", packets, got)
+		}
 	}
 }

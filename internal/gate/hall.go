@@ -47,6 +47,10 @@ func (h *Hall) Receive(now clock.Instant, from conn.Path, packet []byte) {
 
 func (h *Hall) receive(now clock.Instant, p *peer, from conn.Path, packet []byte) protocol.Drop {
 	play, drop := p.open(now, from, packet, h.random)
+	if drop == protocol.Taken && p.floods(now) {
+		h.end(now, p, flooded)
+		return protocol.Busy
+	}
 	if drop == protocol.Taken && play.Control {
 		drop = h.receiveControl(now, p)
 	}

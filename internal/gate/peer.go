@@ -27,6 +27,24 @@ type peer struct {
 	refused bool
 	token   TokenHash
 	member  *servercore.Member // nil until it is seated
+	// packets is how many of its own have come in the second that ends at countEnds.
+	packets   int
+	countEnds clock.Instant
+}
+
+// maxPackets is for a second. An honest client's most is a third of it: 4 MiB of
+// messages in the smallest packets, as many acks, and 1,000 ticks of input.
+const maxPackets = 50_000
+
+var flooded = protocol.Ending{End: stats.Kicked, Text: "the client sent over 50,000 packets in a second"}
+
+// floods counts a packet that is proved to be the peer's, so that nobody else can get it kicked.
+func (p *peer) floods(now clock.Instant) bool {
+	if now >= p.countEnds {
+		p.packets, p.countEnds = 0, now.Add(time.Second)
+	}
+	p.packets++
+	return p.packets > maxPackets
 }
 
 var brokeProtocol = protocol.Ending{End: stats.Kicked, Text: "the client sent a malformed or unexpected message"}

@@ -120,12 +120,12 @@ func (s *Site) serveClient(w http.ResponseWriter, r *http.Request, name string) 
 	}
 }
 
-// servePage lists no folder.
+// servePage lists no folder, and serves no hidden file, such as an .env.
 func (s *Site) servePage(w http.ResponseWriter, r *http.Request, name string) {
 	if name == "" || strings.HasSuffix(r.URL.Path, "/") {
 		name = path.Join(name, indexName)
 	}
-	if info, err := fs.Stat(s.page, name); err != nil || info.IsDir() {
+	if info, err := fs.Stat(s.page, name); err != nil || info.IsDir() || strings.Contains("/"+strings.TrimPrefix(name, ".well-known"), "/.") {
 		http.NotFound(w, r)
 		return
 	}

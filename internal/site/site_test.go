@@ -26,6 +26,7 @@ func newSite(t *testing.T) *Site {
 	t.Helper()
 	s, err := New(fstest.MapFS{
 		"index.html": {Data: []byte("<p>page")}, "main.js": {Data: []byte("// main")},
+		".env": {}, "art/.git/config": {},
 		"art/ship.svg": {Data: []byte("<svg/>")}, "client.wasm": {Data: []byte("stale")},
 	})
 	if err != nil {
@@ -51,15 +52,17 @@ func TestFiles(t *testing.T) {
 		status     int
 		kind, body string
 	}{
-		"/":             {200, "text/html", "<p>page"},
-		"/main.js":      {200, "text/javascript", "// main"},
-		"/art/ship.svg": {200, "image/svg+xml", "<svg/>"},
-		"/loader.js":    {200, "text/javascript", "export async function load"},
-		"/wasm_exec.js": {200, "text/javascript", "// support"},
-		"/client.wasm":  {200, "application/wasm", string(fakeWasm)},
-		"/client.json":  {200, "application/json", `"state":"ready","text":"","bytes":2004`},
-		"/art/":         {404, "text/plain", "not found"},
-		"/../site.go":   {404, "text/plain", "not found"},
+		"/":                {200, "text/html", "<p>page"},
+		"/main.js":         {200, "text/javascript", "// main"},
+		"/art/ship.svg":    {200, "image/svg+xml", "<svg/>"},
+		"/loader.js":       {200, "text/javascript", "export async function load"},
+		"/wasm_exec.js":    {200, "text/javascript", "// support"},
+		"/client.wasm":     {200, "application/wasm", string(fakeWasm)},
+		"/client.json":     {200, "application/json", `"state":"ready","text":"","bytes":2004`},
+		"/.env":            {404, "text/plain", "not found"},
+		"/art/.git/config": {404, "text/plain", "not found"},
+		"/art/":            {404, "text/plain", "not found"},
+		"/../site.go":      {404, "text/plain", "not found"},
 	} {
 		w := get(s, target)
 		if h := w.Header(); w.Code != want.status || !strings.HasPrefix(h.Get("Content-Type"), want.kind) || !strings.Contains(w.Body.String(), want.body) ||
