@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/netip"
+	"slices"
 	"testing"
 	"time"
 
@@ -151,40 +152,35 @@ func (x *torture) checkBounds() {
 	}
 }
 
-// handlers credit what reaches the server to the player's newest connection that has been seated.
+// handlers credit what reaches the server to the connection whose mark it has.
 func (x *torture) handlers() []server.Handler {
-	with := func(p tickahead.PlayerID, f func(*witness)) {
-		var owner *witness
-		for _, c := range x.witnesses {
-			if _, member := x.sim.network.room().Hold(c.account.name); member != nil && tickahead.PlayerID(member.Player()) == p {
-				owner = c
-			}
+	by := func(p tickahead.PlayerID, marked int32) (*witness, int32) {
+		c := x.witnesses[marked/markUnit]
+		if c.ID() != p {
+			c.fail("has a deed of its credited to player %d", p)
 		}
-		if owner != nil && !owner.doomed && owner.ID() == p {
-			f(owner)
-		}
+		return c, marked % markUnit
 	}
 	handlers := []server.Handler{
 		server.On(rang, func(tick int64) { x.bells = append(x.bells, tick) }),
 		server.On(pressed, func(d deed) {
-			with(d.By, func(c *witness) {
-				if c.applied++; d.Number == c.lastDeeds.press || int(d.Number) > c.presses {
-					c.fail("has press %d happen twice, or without being made", d.Number)
-				}
-				c.lastDeeds.press = d.Number
-			})
+			c, number := by(d.By, d.Number)
+			if slices.Contains(c.applied, number) || number > c.presses {
+				c.fail("has press %d happen twice, or without being made", number)
+			}
+			c.applied = append(c.applied, number)
 		}),
 		server.On(decreed, func(d deed) {
-			with(d.By, func(c *witness) {
-				if c.lastDeeds.decree++; d.Number != c.lastDeeds.decree {
-					c.fail("has command %d happen in place of %d", d.Number, c.lastDeeds.decree)
-				}
-			})
+			c, number := by(d.By, d.Number)
+			if c.obeyed++; number != c.obeyed {
+				c.fail("has command %d happen in place of %d", number, c.obeyed)
+			}
 		}),
 	}
 	for kind := range letters {
 		handlers = append(handlers, server.OnMessage(letters[kind], func(_ server.Sender, from tickahead.PlayerID, l epistle) {
-			with(from, func(c *witness) { c.receive(&c.up[kind], kind, l) })
+			c, _ := by(from, l.Number)
+			c.receive(&c.up[kind], kind, l)
 		}))
 	}
 	return handlers
@@ -223,7 +219,7 @@ func (x *torture) join(a *account) {
 		SnapshotRate: oneOf(r, 0, 0, 20.0, 5), ByteRate: oneOf(r, 0, 0, 0, 4000.0), CommandRate: oneOf(r, 0, 0, 20.0),
 	}}
 	x.say("%s joins: %+v", a.name, seat)
-	c := &witness{ordealPlayer: join(x.t, x.sim, seat), run: x, account: a, changed: map[tickahead.ID]int64{}, heard: map[tickahead.EventID]bool{}, bells: map[int64]bool{}}
+	c := &witness{ordealPlayer: join(x.t, x.sim, seat), run: x, mark: int32(len(x.witnesses)) * markUnit, account: a, changed: map[tickahead.ID]int64{}, heard: map[tickahead.EventID]bool{}, bells: map[int64]bool{}}
 	c.Script(c.play)
 	c.OnFrame(c.watch)
 	x.witnesses = append(x.witnesses, c)
@@ -266,7 +262,7 @@ func (x *torture) mishap() {
 		c.Leave()
 	case dice < 24:
 		x.kill(c)
-		x.run(2 * second) // until nothing of it is on its way
+		x.run(oneOf(r, 0, 300*ms, 2*second))
 		x.join(c.account)
 	case dice < 27:
 		c.Stall(oneOf(r, 100*ms, 400*ms, 2*second))
@@ -276,13 +272,13 @@ func (x *torture) mishap() {
 		x.must(c.ForceOffset(oneOf(r, nil, new(-100*ms), new(300*ms))))
 	case dice < 50:
 		c.decrees++
-		x.must(c.Send(decree.With(c.decrees)))
+		x.must(c.Send(decree.With(c.mark + c.decrees)))
 	case dice < 75:
 		c.up[kind].sent++
-		x.must(c.Send(letters[kind].With(newLetter(r, kind, c.up[kind].sent))))
+		x.must(c.Send(letters[kind].With(newLetter(r, kind, c.mark+c.up[kind].sent))))
 	default:
 		c.down[kind].sent++
-		x.must(x.sim.Send(letters[kind].With(newLetter(r, kind, c.down[kind].sent)), c.ID()))
+		x.must(x.sim.Send(letters[kind].With(newLetter(r, kind, c.mark+c.down[kind].sent)), c.ID()))
 	}
 }
 
@@ -338,8 +334,8 @@ func (x *torture) judge(report Report) {
 		case c.doomed:
 		case !r.Converged || r.End != stats.Connected:
 			c.fail("has not converged: %s", r.difference)
-		case c.applied > r.PressesSent, x.gentle && c.applied != r.PressesSent:
-			c.fail("sent %d presses, and %d happened", r.PressesSent, c.applied)
+		case len(c.applied) > r.PressesSent, x.gentle && len(c.applied) != r.PressesSent:
+			c.fail("sent %d presses, and %d happened", r.PressesSent, len(c.applied))
 		case r.DroppedPackets["malformed"] > 0:
 			c.fail("dropped %v", r.DroppedPackets)
 		}

@@ -26,15 +26,18 @@ type witness struct {
 	changed map[tickahead.ID]int64
 	held    ordealInput
 
-	heard     map[tickahead.EventID]bool
-	bells     map[int64]bool
-	flashes   int
-	presses   int
-	decrees   int32
-	up, down  [len(letters)]post
-	lastDeeds struct{ press, decree int32 }
-	applied   int
+	// mark is added to the numbers of its presses, commands and letters.
+	mark             int32
+	presses, decrees int32
+	applied          []int32
+	obeyed           int32
+	up, down         [len(letters)]post
+	heard            map[tickahead.EventID]bool
+	bells            map[int64]bool
+	flashes          int
 }
+
+const markUnit = 1000
 
 // account is what may have been sent to a player, over all its connections.
 type account struct {
@@ -126,7 +129,7 @@ func (c *witness) play(_ *ordealWorld, b tickahead.Bot) ordealInput {
 	}
 	if !wasDown && b.Rand.IntN(10) == 0 {
 		c.presses++
-		c.held.Fire = uint16(c.presses)
+		c.held.Fire = uint16(c.mark + c.presses)
 	}
 	return c.held
 }
@@ -159,14 +162,21 @@ func (c *witness) watch(frame client.Frame) {
 }
 
 func (c *witness) hear(events tickahead.Events) {
-	for _, id := range flash.In(events) {
-		if c.flashes++; c.heard[id] {
+	// It may also hear those of the connection that it has replaced.
+	own := func(number int32) int {
+		if number > c.mark {
+			return 1
+		}
+		return 0
+	}
+	for number, id := range flash.In(events) {
+		if c.flashes += own(number); c.heard[id] {
 			c.fail("heard a flash twice")
 		}
 		c.heard[id] = true
 	}
-	for _, id := range flash.Cancelled(events) {
-		if c.flashes--; !c.heard[id] {
+	for number, id := range flash.Cancelled(events) {
+		if c.flashes -= own(number); !c.heard[id] {
 			c.fail("had a flash cancelled that it had not heard")
 		}
 		delete(c.heard, id)
@@ -188,8 +198,9 @@ func newLetter(r *rand.Rand, kind int, number int32) epistle {
 }
 
 func (c *witness) receive(p *post, kind int, l epistle) {
-	switch {
-	case l.Number < 1 || l.Number > p.sent || bytes.Count(l.Filling, []byte{byte(l.Number)}) != len(l.Filling):
+	filling := []byte{byte(l.Number)}
+	switch l.Number -= c.mark; {
+	case l.Number < 1 || l.Number > p.sent || bytes.Count(l.Filling, filling) != len(l.Filling):
 		c.fail("has a letter of kind %d that was never sent", kind)
 	case slices.Contains(p.arrived, l.Number), kind == int(tickahead.Ordered) && int(l.Number) != len(p.arrived)+1:
 		c.fail("has letter %d of kind %d after %v", l.Number, kind, p.arrived)
@@ -206,11 +217,11 @@ func (c *witness) missing() string {
 	}
 	lastRung := c.run.tick - int64(3*c.run.world.tickRate)
 	switch {
-	case c.lastDeeds.decree != c.decrees:
+	case c.obeyed != c.decrees:
 		return "a command"
 	case slices.ContainsFunc(c.run.bells, func(tick int64) bool { return tick > c.readyAt && tick < lastRung && !c.bells[tick] }):
 		return "a bell"
-	case c.flashes != c.applied:
+	case c.flashes != len(c.applied):
 		return "a flash or its cancelling"
 	}
 	return ""
