@@ -51,7 +51,7 @@ export class Table {
 			const heading = add(this.#head, "th", "", column.kind?.startsWith("text") ? "text" : "");
 			if (column.title) add(heading, "button", column.title).onclick = () => this.#sortBy(column, heading);
 		}
-		if (options.actions) add(this.#head, "th");
+		if (options.actions) add(this.#head, "th", "", "actions");
 		options.filter?.input.addEventListener("input", () => this.#draw(true));
 	}
 
