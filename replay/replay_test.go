@@ -63,6 +63,9 @@ func open(t testing.TB, game tickahead.Game[world, input], file []byte) *replay.
 }
 
 func TestALossyMatchVerifiesFromEveryKeyframe(t *testing.T) {
+	if underRace {
+		t.Skip("a simulation has one goroutine, and is slow under the race detector")
+	}
 	for name, config := range map[string]server.Config{
 		"defaults":            {},
 		"the longest windows": {RewindWindow: time.Second, LagCompensation: time.Second},
@@ -104,6 +107,9 @@ func TestStepsAfterAKeyframeSeeWorldsBeforeIt(t *testing.T) {
 }
 
 func TestTheSameSeedGivesTheSameBytes(t *testing.T) {
+	if underRace {
+		t.Skip("a simulation has one goroutine, and is slow under the race detector")
+	}
 	if again, _ := play(t, server.Config{}, 45*time.Second); !bytes.Equal(again, match(t)) {
 		t.Error("the recordings differ")
 	}
