@@ -2,5 +2,5 @@
 
 package replay_test
 
-// underRace is for tests that count allocations, to which the detector adds its own.
+// underRace is for long simulations, which the detector makes slow.
 const underRace = true
