@@ -10,10 +10,9 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/tickahead/tickahead/internal/state"
-
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/snapshot"
+	"github.com/tickahead/tickahead/internal/state"
 	"github.com/tickahead/tickahead/internal/wire"
 )
 

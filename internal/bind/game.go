@@ -12,9 +12,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/tickahead/tickahead/internal/ident"
-
 	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/schema"
 	"github.com/tickahead/tickahead/internal/step"
 )

@@ -3,9 +3,8 @@ package conn
 import (
 	"time"
 
-	"github.com/tickahead/tickahead/internal/pace"
-
 	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/pace"
 	"github.com/tickahead/tickahead/internal/wire"
 )
 

@@ -6,12 +6,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tickahead/tickahead/internal/measure"
-
-	"github.com/tickahead/tickahead/internal/pace"
-
 	"github.com/tickahead/tickahead/internal/channel"
 	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/measure"
+	"github.com/tickahead/tickahead/internal/pace"
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/secure"
 )

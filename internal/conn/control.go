@@ -4,9 +4,8 @@ import (
 	"io"
 	"time"
 
-	"github.com/tickahead/tickahead/internal/pace"
-
 	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/pace"
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/secure"
 	"github.com/tickahead/tickahead/internal/wire"

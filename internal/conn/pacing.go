@@ -3,11 +3,10 @@ package conn
 import (
 	"time"
 
-	"github.com/tickahead/tickahead/internal/protocol"
-
 	"github.com/tickahead/tickahead/internal/channel"
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/pace"
+	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/secure"
 )
 

@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tickahead/tickahead/internal/servercore"
-
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/clientcore"
@@ -19,6 +17,7 @@ import (
 	"github.com/tickahead/tickahead/internal/conn"
 	"github.com/tickahead/tickahead/internal/gate"
 	"github.com/tickahead/tickahead/internal/secure"
+	"github.com/tickahead/tickahead/internal/servercore"
 	"github.com/tickahead/tickahead/internal/testkit"
 )
 

@@ -4,10 +4,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/tickahead/tickahead/internal/measure"
-
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/measure"
 	"github.com/tickahead/tickahead/internal/wire"
 	"github.com/tickahead/tickahead/stats"
 )

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/tickahead/tickahead/internal/measure"
-
 	"github.com/tickahead/tickahead/internal/wire"
 )
 

@@ -3,15 +3,14 @@ package servercore
 import (
 	"time"
 
-	"github.com/tickahead/tickahead/internal/interest"
-	"github.com/tickahead/tickahead/internal/pace"
-	"github.com/tickahead/tickahead/internal/state"
-
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/conn"
 	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/interest"
+	"github.com/tickahead/tickahead/internal/pace"
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/snapshot"
+	"github.com/tickahead/tickahead/internal/state"
 	"github.com/tickahead/tickahead/internal/step"
 	"github.com/tickahead/tickahead/internal/timeline"
 	"github.com/tickahead/tickahead/stats"

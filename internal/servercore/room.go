@@ -11,14 +11,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tickahead/tickahead/internal/measure"
-
-	"github.com/tickahead/tickahead/internal/interest"
-
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/input"
+	"github.com/tickahead/tickahead/internal/interest"
+	"github.com/tickahead/tickahead/internal/measure"
 	"github.com/tickahead/tickahead/internal/queue"
 	"github.com/tickahead/tickahead/internal/snapshot"
 	"github.com/tickahead/tickahead/internal/state"

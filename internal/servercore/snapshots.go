@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/tickahead/tickahead/internal/pace"
-
 	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/pace"
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/snapshot"
 )

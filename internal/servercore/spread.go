@@ -4,10 +4,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tickahead/tickahead/internal/snapshot"
-
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/conn"
+	"github.com/tickahead/tickahead/internal/snapshot"
 )
 
 // Tools is what a driver lends a room. Only Run is needed.

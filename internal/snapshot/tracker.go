@@ -1,10 +1,9 @@
 package snapshot
 
 import (
-	"github.com/tickahead/tickahead/internal/state"
-
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/queue"
+	"github.com/tickahead/tickahead/internal/state"
 )
 
 // tracker knows what one client has been sent, and what of that it has acknowledged.
