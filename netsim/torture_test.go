@@ -169,6 +169,7 @@ func (x *torture) handlers() []server.Handler {
 				c.fail("has press %d happen twice, or without being made", number)
 			}
 			c.applied = append(c.applied, number)
+			c.account.presses++
 		}),
 		server.On(decreed, func(d deed) {
 			c, number := by(d.By, d.Number)

@@ -41,7 +41,8 @@ const markUnit = 1000
 
 // account is what may have been sent to a player, over all its connections.
 type account struct {
-	name string
+	name    string
+	presses int
 	// rows has the first and last tick of each state of each entity.
 	rows map[uint64][2]int64
 }
@@ -162,21 +163,14 @@ func (c *witness) watch(frame client.Frame) {
 }
 
 func (c *witness) hear(events tickahead.Events) {
-	// It may also hear those of the connection that it has replaced.
-	own := func(number int32) int {
-		if number > c.mark {
-			return 1
-		}
-		return 0
-	}
-	for number, id := range flash.In(events) {
-		if c.flashes += own(number); c.heard[id] {
+	for _, id := range flash.In(events) {
+		if c.flashes++; c.heard[id] {
 			c.fail("heard a flash twice")
 		}
 		c.heard[id] = true
 	}
-	for number, id := range flash.Cancelled(events) {
-		if c.flashes -= own(number); !c.heard[id] {
+	for _, id := range flash.Cancelled(events) {
+		if c.flashes--; !c.heard[id] {
 			c.fail("had a flash cancelled that it had not heard")
 		}
 		delete(c.heard, id)
@@ -221,7 +215,7 @@ func (c *witness) missing() string {
 		return "a command"
 	case slices.ContainsFunc(c.run.bells, func(tick int64) bool { return tick > c.readyAt && tick < lastRung && !c.bells[tick] }):
 		return "a bell"
-	case c.flashes != len(c.applied):
+	case c.flashes < len(c.applied) || c.flashes > c.account.presses: // it may hear some of the connection that it replaced
 		return "a flash or its cancelling"
 	}
 	return ""
