@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,7 +14,6 @@ import (
 const (
 	defaultWebPort = "24786"
 	routes         = "/tickahead/"
-	offerHeading   = "tickahead 1"
 )
 
 // site is where a web.Listener is.
@@ -23,12 +21,6 @@ type site struct {
 	origin     string // such as http://localhost:24786
 	host, port string
 	secure     bool
-}
-
-// offer is what a site says about reaching it by WebTransport.
-type offer struct {
-	host   string // to use in place of the site's, if set
-	hashes [][]byte
 }
 
 // pageOrigin returns "" outside a page or a worker.
@@ -107,19 +99,4 @@ func (s site) discover(ctx context.Context) (offer, error) {
 		return o, &Error{stats.ServerFull, s.origin + " takes no more browsers for now; try again later"}
 	}
 	return o, &Error{stats.WrongGame, fmt.Sprintf("%s is not a Tickahead server of this version (HTTP status %d); check the address, or reload the page", s.origin, status)}
-}
-
-func parseOffer(text string) (o offer, ours bool) {
-	text, ours = strings.CutPrefix(text, offerHeading+"\n")
-	for line := range strings.SplitSeq(text, "\n") {
-		switch key, value, _ := strings.Cut(line, " "); key {
-		case "host":
-			o.host = value
-		case "hash":
-			if hash, err := hex.DecodeString(value); err == nil {
-				o.hashes = append(o.hashes, hash)
-			}
-		}
-	}
-	return o, ours
 }

@@ -127,16 +127,21 @@ func (s *Session) receiveAnswer(now clock.Instant, packet []byte) protocol.Drop 
 	case keys == nil:
 		s.sendHello(now)
 	default:
-		s.dialer, s.conn = nil, conn.New(now, keys, s.path, &s.out, true)
-		s.conn.OpenMail(s.game.LargestMessage())
-		// This goes ahead of the join, so that the first snapshot answers it and gives the ping.
-		s.sendPlay(now)
-		if err := s.conn.Send(s.join); err != nil {
-			s.End(now, protocol.Ending{End: stats.Left, Text: err.Error()})
-		}
-		s.conn.Flush(now)
+		s.connect(now, keys)
 	}
 	return protocol.Taken
+}
+
+// connect follows the handshake, and asks to join.
+func (s *Session) connect(now clock.Instant, keys *secure.Session) {
+	s.dialer, s.conn = nil, conn.New(now, keys, s.path, &s.out, true)
+	s.conn.OpenMail(s.game.LargestMessage())
+	// This goes ahead of the join, so that the first snapshot answers it and gives the ping.
+	s.sendPlay(now)
+	if err := s.conn.Send(s.join); err != nil {
+		s.End(now, protocol.Ending{End: stats.Left, Text: err.Error()})
+	}
+	s.conn.Flush(now)
 }
 
 func (s *Session) receiveSealed(now clock.Instant, packet []byte) protocol.Drop {

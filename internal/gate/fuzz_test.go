@@ -3,6 +3,7 @@ package gate_test
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"testing"
 
 	"github.com/tickahead/tickahead/internal/protocol"
@@ -73,9 +74,7 @@ func (m sealedMatch) play(hops int) {
 	}
 }
 
-// fuzzSealed plays for some hops, seals two bodies on the lanes that the low
-// bits of lanes give, with up to 63 hops between them, and plays on.
-func fuzzSealed(f *testing.F, up bool) {
+func addSealedSeeds(f *testing.F, up bool) {
 	// Up to a few hops the player is still joining. The last is past the first report.
 	for _, hops := range []uint8{0, 1, 2, 12, 40} {
 		m := newSealedMatch(f, up)
@@ -95,7 +94,16 @@ func fuzzSealed(f *testing.F, up bool) {
 		f.Add(hops, uint8(0x21), m.side.seen[secure.Control][0], m.side.seen[secure.Play][4])
 	}
 	f.Add(uint8(12), uint8(1), bytes.Repeat([]byte{0xff}, 1100), bytes.Repeat([]byte{0xff}, 1100))
+}
 
+// fuzzSealed plays for some hops, seals two bodies on the lanes that the low
+// bits of lanes give, with up to 63 hops between them, and plays on. Its runs are
+// long, since it watches a bystander; clientcore's targets read the same bodies sooner.
+func fuzzSealed(f *testing.F, up bool) {
+	// A worker is sent its inputs, and has no use for seeds.
+	if flag.Lookup("test.fuzzworker").Value.String() != "true" {
+		addSealedSeeds(f, up)
+	}
 	f.Fuzz(func(t *testing.T, hops, lanes uint8, first, second []byte) {
 		m := newSealedMatch(t, up)
 		m.play(int(hops % 64))

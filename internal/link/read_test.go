@@ -136,6 +136,9 @@ func FuzzReadTrace(f *testing.F) {
 	for _, fault := range faults {
 		f.Add([]byte(fault.text))
 	}
+	f.Add([]byte(windowsPing))
+	f.Add([]byte(linuxHead + reply(1, "12") + reply(3, "0,5") + "4 packets transmitted, 2 received, 50% packet loss, time 3000ms\n"))
+	f.Add([]byte("[1700000000.012] " + reply(65535, "12") + "Request timeout for icmp_seq 0\n[1700000000.414] " + reply(1, "14")))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		trace, err := ReadTrace(strings.NewReader(string(data)))
 		if err != nil {
