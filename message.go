@@ -34,9 +34,9 @@ const (
 	High
 )
 
-// MessageOptions says how a kind of message travels. The zero value is ordered,
+// MessageConfig says how a kind of message travels. The zero value is ordered,
 // of normal priority, and up to 16 MiB.
-type MessageOptions struct {
+type MessageConfig struct {
 	Delivery Delivery
 	Priority Priority
 	// MaxBytes lowers the limit on the encoded size, and with it what a peer can
@@ -47,10 +47,10 @@ type MessageOptions struct {
 // NewMessage declares a message, to be listed in [Game.Uses]. M holds booleans,
 // numbers, IDs, strings, arrays, slices and structs. The only tags are len,
 // which is optional, and "-".
-func NewMessage[M any](name string, options MessageOptions) Message[M] {
+func NewMessage[M any](name string, config MessageConfig) Message[M] {
 	return Message[M]{step.Declare(step.Kind{
 		Name: name, Role: step.Message, Type: reflect.TypeFor[M](),
-		Delivery: int(options.Delivery), Priority: int(options.Priority), MaxBytes: options.MaxBytes,
+		Delivery: int(config.Delivery), Priority: int(config.Priority), MaxBytes: config.MaxBytes,
 	})}
 }
 

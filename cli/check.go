@@ -36,16 +36,16 @@ func (f *checkFlags) Validate() (err error) {
 }
 
 func (p Program[W, I]) check(ctx context.Context, flags *checkFlags, out *console) error {
-	options := p.Check
-	options.Players = *cmp.Or(flags.Players, &options.Players)
-	options.Duration = *cmp.Or(flags.Duration, &options.Duration)
-	options.Seed = *cmp.Or(flags.Seed, &options.Seed)
-	game, err := p.prepare(&matchFlags{}, cmp.Or(options.Players, checkRoom))
+	config := p.Check
+	config.Players = *cmp.Or(flags.Players, &config.Players)
+	config.Duration = *cmp.Or(flags.Duration, &config.Duration)
+	config.Seed = *cmp.Or(flags.Seed, &config.Seed)
+	game, err := p.prepare(&matchFlags{}, cmp.Or(config.Players, checkRoom))
 	if err != nil {
 		return err
 	}
 	stopProgress := every(progressGap, func(elapsed time.Duration) { out.logf("still checking after %v", elapsed) })
-	report, err := stepcheck.Run(ctx, game, options)
+	report, err := stepcheck.Run(ctx, game, config)
 	stopProgress()
 	if ctx.Err() != nil {
 		err = fmt.Errorf("interrupted after %d ticks", report.Ticks)

@@ -51,7 +51,7 @@ type Program[W, I any] struct {
 	// Browser, if set, lets the game be played in a browser.
 	Browser *Browser
 	// Check sets up the check command. Its flags override it.
-	Check stepcheck.Options
+	Check stepcheck.Config
 	// Show, if set beside Browser, gives demo the flag --replay. It returns the JSON
 	// from which the page replay.html draws a world of a recording. See docs/replays.md.
 	Show func(w *W, at Shown) []byte

@@ -20,11 +20,11 @@ import (
 type letterKind = tickahead.Message[[]byte]
 
 var (
-	orderedLetter    = tickahead.NewMessage[[]byte]("ordered", tickahead.MessageOptions{})
-	unorderedLetter  = tickahead.NewMessage[[]byte]("unordered", tickahead.MessageOptions{Delivery: tickahead.Unordered})
-	unreliableLetter = tickahead.NewMessage[[]byte]("unreliable", tickahead.MessageOptions{Delivery: tickahead.Unreliable})
-	highLetter       = tickahead.NewMessage[[]byte]("high", tickahead.MessageOptions{Priority: tickahead.High})
-	lowLetter        = tickahead.NewMessage[[]byte]("low", tickahead.MessageOptions{Priority: tickahead.Low})
+	orderedLetter    = tickahead.NewMessage[[]byte]("ordered", tickahead.MessageConfig{})
+	unorderedLetter  = tickahead.NewMessage[[]byte]("unordered", tickahead.MessageConfig{Delivery: tickahead.Unordered})
+	unreliableLetter = tickahead.NewMessage[[]byte]("unreliable", tickahead.MessageConfig{Delivery: tickahead.Unreliable})
+	highLetter       = tickahead.NewMessage[[]byte]("high", tickahead.MessageConfig{Priority: tickahead.High})
+	lowLetter        = tickahead.NewMessage[[]byte]("low", tickahead.MessageConfig{Priority: tickahead.Low})
 )
 
 const largestLetter = 16 << 20

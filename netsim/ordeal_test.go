@@ -73,9 +73,9 @@ var (
 	decreed = tickahead.NewServerEvent[deed]("decreed")
 	rang    = tickahead.NewServerEvent[int64]("rang")
 	letters = [...]tickahead.Message[epistle]{
-		tickahead.Ordered:    tickahead.NewMessage[epistle]("ordered", tickahead.MessageOptions{MaxBytes: maxLetter}),
-		tickahead.Unordered:  tickahead.NewMessage[epistle]("unordered", tickahead.MessageOptions{MaxBytes: maxLetter, Delivery: tickahead.Unordered, Priority: tickahead.Low}),
-		tickahead.Unreliable: tickahead.NewMessage[epistle]("unreliable", tickahead.MessageOptions{Delivery: tickahead.Unreliable, Priority: tickahead.High}),
+		tickahead.Ordered:    tickahead.NewMessage[epistle]("ordered", tickahead.MessageConfig{MaxBytes: maxLetter}),
+		tickahead.Unordered:  tickahead.NewMessage[epistle]("unordered", tickahead.MessageConfig{MaxBytes: maxLetter, Delivery: tickahead.Unordered, Priority: tickahead.Low}),
+		tickahead.Unreliable: tickahead.NewMessage[epistle]("unreliable", tickahead.MessageConfig{Delivery: tickahead.Unreliable, Priority: tickahead.High}),
 	}
 )
 

@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	numberMessage = tickahead.NewMessage[int]("number", tickahead.MessageOptions{})
-	fileMessage   = tickahead.NewMessage[[]byte]("file", tickahead.MessageOptions{Priority: tickahead.Low})
+	numberMessage = tickahead.NewMessage[int]("number", tickahead.MessageConfig{})
+	fileMessage   = tickahead.NewMessage[[]byte]("file", tickahead.MessageConfig{Priority: tickahead.Low})
 	ticked        = tickahead.NewServerEvent[int64]("ticked")
 	departed      = tickahead.NewServerEvent[tickahead.PlayerID]("departed")
 	// burst has its tick emit that many more of ticked.

@@ -159,10 +159,10 @@ func (m *match) control(p *played) error {
 			}
 			opened, err := m.game.Open(parcel, role)
 			if err != nil {
-				return fmt.Errorf("stepcheck: Options.Commands: %w", err)
+				return fmt.Errorf("stepcheck: Config.Commands: %w", err)
 			}
 			if opened.Role != role {
-				return fmt.Errorf("stepcheck: Options.Commands: %q is a message, which enters no step", m.game.KindName(opened.Kind))
+				return fmt.Errorf("stepcheck: Config.Commands: %q is a message, which enters no step", m.game.KindName(opened.Kind))
 			}
 			call.Orders = append(call.Orders, step.Order{Kind: opened.Kind, Player: s.player, Row: opened.Row})
 		}

@@ -18,8 +18,8 @@ import (
 	"github.com/tickahead/tickahead/internal/bind"
 )
 
-// Options sets up a check. The zero value works.
-type Options struct {
+// Config sets up a check. The zero value works.
+type Config struct {
 	// Players is the most that play at once, up to 256. The default is 4, or the
 	// capacity of the smallest table with an owner field if that is less.
 	Players int
@@ -32,7 +32,7 @@ type Options struct {
 	Ignore func(Finding) bool
 }
 
-// The limits of [Options].
+// The limits of [Config].
 const (
 	MaxPlayers  = 256
 	MaxDuration = time.Hour
@@ -57,13 +57,13 @@ type T interface {
 	Error(args ...any)
 }
 
-// Test fails t with each finding of [Run]. If there are several options, it runs with each.
-func Test[W, I any](t T, game tickahead.Game[W, I], options ...Options) {
+// Test fails t with each finding of [Run]. If there are several configs, it runs with each.
+func Test[W, I any](t T, game tickahead.Game[W, I], configs ...Config) {
 	t.Helper()
-	if len(options) == 0 {
-		options = []Options{{}}
+	if len(configs) == 0 {
+		configs = []Config{{}}
 	}
-	for _, o := range options {
+	for _, o := range configs {
 		report, err := Run(t.Context(), game, o)
 		for _, finding := range report.Findings {
 			t.Error(finding)
@@ -75,26 +75,26 @@ func Test[W, I any](t T, game tickahead.Game[W, I], options ...Options) {
 }
 
 // Run checks a game. It takes over a second, since it steps ticks again once the
-// clock has moved on. A panic in the game is a finding. An error is for a game or
-// options that are refused, or for the end of ctx, and comes with what was found by then.
-func Run[W, I any](ctx context.Context, game tickahead.Game[W, I], options Options) (Report, error) {
+// clock has moved on. A panic in the game is a finding. An error is for a game or a
+// config that is refused, or for the end of ctx, and comes with what was found by then.
+func Run[W, I any](ctx context.Context, game tickahead.Game[W, I], config Config) (Report, error) {
 	switch {
-	case options.Players < 0 || options.Players > MaxPlayers:
-		return Report{}, fmt.Errorf("stepcheck: Options.Players is %d; it must be from 0 to %d", options.Players, MaxPlayers)
-	case options.Duration < 0 || options.Duration > MaxDuration:
-		return Report{}, fmt.Errorf("stepcheck: Options.Duration is %v; it must be from 0 to %v", options.Duration, MaxDuration)
+	case config.Players < 0 || config.Players > MaxPlayers:
+		return Report{}, fmt.Errorf("stepcheck: Config.Players is %d; it must be from 0 to %d", config.Players, MaxPlayers)
+	case config.Duration < 0 || config.Duration > MaxDuration:
+		return Report{}, fmt.Errorf("stepcheck: Config.Duration is %v; it must be from 0 to %v", config.Duration, MaxDuration)
 	}
-	c, err := newChecker(game, options)
+	c, err := newChecker(game, config)
 	if err != nil {
 		return Report{}, err
 	}
 	err = c.run(ctx)
-	return Report{Ticks: c.ticks, Findings: c.findings.sorted(options.Ignore)}, err
+	return Report{Ticks: c.ticks, Findings: c.findings.sorted(config.Ignore)}, err
 }
 
 // checker is one check, with the game's types erased.
 type checker struct {
-	Options
+	Config
 	game *bind.Game
 	// bot is nil if the game has none.
 	bot func(view *bind.World, b tickahead.Bot) []int32
@@ -106,8 +106,8 @@ type checker struct {
 	ticks    int64
 }
 
-func newChecker[W, I any](game tickahead.Game[W, I], options Options) (c *checker, err error) {
-	c = &checker{Options: options}
+func newChecker[W, I any](game tickahead.Game[W, I], config Config) (c *checker, err error) {
+	c = &checker{Config: config}
 	watched := func(f func(*W, *tickahead.Tick[W, I])) func(*W, *tickahead.Tick[W, I]) {
 		if f == nil {
 			return nil

@@ -69,8 +69,8 @@ var (
 	forgotten = tickahead.NewEvent[Hit]("forgotten")
 	buy       = tickahead.NewCommand[int8]("buy")
 	shove     = tickahead.NewServerCommand[int8]("shove")
-	chat      = tickahead.NewMessage[Step]("chat", tickahead.MessageOptions{})
-	brief     = stepcheck.Options{Duration: 6 * time.Second}
+	chat      = tickahead.NewMessage[Step]("chat", tickahead.MessageConfig{})
+	brief     = stepcheck.Config{Duration: 6 * time.Second}
 )
 
 func gameWith(f fault) tickahead.Game[World, Input] {
@@ -265,7 +265,7 @@ func TestPlayersComeAndGoAndUseTheirControls(t *testing.T) {
 		for _, by := range shove.In(t) {
 			r.Y, seen["shove"] = r.Y+float32(by), true
 		}
-	}), stepcheck.Options{Players: 3, Duration: 20 * time.Second, Commands: func(b tickahead.Bot) []tickahead.Parcel {
+	}), stepcheck.Config{Players: 3, Duration: 20 * time.Second, Commands: func(b tickahead.Bot) []tickahead.Parcel {
 		return map[int64][]tickahead.Parcel{30: {buy.With(1)}, 40: {shove.With(9)}}[b.Tick]
 	}})
 	for _, want := range []any{tickahead.PlayerID(7), int8(-1), int8(1), float32(-1), float32(1), true, "buy", "shove"} {
@@ -294,7 +294,7 @@ func TestRepeatsAreMergedAndCanBeIgnored(t *testing.T) {
 		}
 	})
 	r := &recorder{T: t}
-	stepcheck.Test(r, game, stepcheck.Options{Players: 1, Duration: 5 * time.Second, Ignore: func(f stepcheck.Finding) bool { return f.Path == "World.Runners.Name" }})
+	stepcheck.Test(r, game, stepcheck.Config{Players: 1, Duration: 5 * time.Second, Ignore: func(f stepcheck.Finding) bool { return f.Path == "World.Runners.Name" }})
 	if len(r.errors) != 1 || !strings.HasPrefix(r.errors[0], "World.Runners.Health: clamped at tick 20, 4 times in all\n") {
 		t.Errorf("got %q", r.errors)
 	}
@@ -318,16 +318,16 @@ func TestPanicsOutsideTheStepAreFindings(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	game := gameWith(func(*World, *tick, *Runner) {})
-	send := func(p tickahead.Parcel) stepcheck.Options {
-		return stepcheck.Options{Commands: func(tickahead.Bot) []tickahead.Parcel { return []tickahead.Parcel{p} }}
+	send := func(p tickahead.Parcel) stepcheck.Config {
+		return stepcheck.Config{Commands: func(tickahead.Bot) []tickahead.Parcel { return []tickahead.Parcel{p} }}
 	}
-	for want, options := range map[string]stepcheck.Options{
-		"Options.Players":  {Players: stepcheck.MaxPlayers + 1},
-		"Options.Duration": {Duration: -1},
-		"is a message":     send(chat.With(Step{})),
-		"zero value":       send(tickahead.Parcel{}),
+	for want, config := range map[string]stepcheck.Config{
+		"Config.Players":  {Players: stepcheck.MaxPlayers + 1},
+		"Config.Duration": {Duration: -1},
+		"is a message":    send(chat.With(Step{})),
+		"zero value":      send(tickahead.Parcel{}),
 	} {
-		if _, err := stepcheck.Run(t.Context(), game, options); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := stepcheck.Run(t.Context(), game, config); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

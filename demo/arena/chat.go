@@ -9,7 +9,7 @@ type Line struct {
 }
 
 // Chat goes from a player to the server, and from there to everyone.
-var Chat = tickahead.NewMessage[Line]("chat", tickahead.MessageOptions{MaxBytes: 256})
+var Chat = tickahead.NewMessage[Line]("chat", tickahead.MessageConfig{MaxBytes: 256})
 
 // Nametag is what a player is called. The server fills in Player. An empty Name takes it away.
 type Nametag struct {
@@ -19,7 +19,7 @@ type Nametag struct {
 
 // Names goes from a player to the server, and from there to everyone. A player's
 // first is answered with all the others.
-var Names = tickahead.NewMessage[Nametag]("name", tickahead.MessageOptions{MaxBytes: 80})
+var Names = tickahead.NewMessage[Nametag]("name", tickahead.MessageConfig{MaxBytes: 80})
 
 // Departed tells the server's own code that a player has left.
 var Departed = tickahead.NewServerEvent[tickahead.PlayerID]("departed")

@@ -67,7 +67,7 @@ func TestTheMostKindsAndOneMore(t *testing.T) {
 }
 
 func TestKindsThatDifferGiveSchemasThatDiffer(t *testing.T) {
-	type options = tickahead.MessageOptions
+	type options = tickahead.MessageConfig
 	seen := map[[32]byte]int{}
 	for i, use := range []tickahead.Use{
 		tickahead.NewEvent[int8]("a"), tickahead.NewEvent[int8]("b"), tickahead.NewEvent[int16]("a"), tickahead.NewCommand[int8]("a"),

@@ -24,7 +24,7 @@ func usesError(uses ...tickahead.Use) error {
 	return err
 }
 
-func messageError[M any](options tickahead.MessageOptions) error {
+func messageError[M any](options tickahead.MessageConfig) error {
 	return usesError(tickahead.NewMessage[M]("m", options))
 }
 
@@ -36,7 +36,7 @@ type post[M any] struct {
 
 func newPost[M any](t testing.TB, maxBytes int) post[M] {
 	t.Helper()
-	kind := tickahead.NewMessage[M]("m", tickahead.MessageOptions{MaxBytes: maxBytes})
+	kind := tickahead.NewMessage[M]("m", tickahead.MessageConfig{MaxBytes: maxBytes})
 	game, err := bindUses(kind)
 	if err != nil {
 		t.Fatal(err)
@@ -153,7 +153,7 @@ func TestEveryMessageTypeRoundTrips(t *testing.T) {
 }
 
 func TestBadMessageFieldsAreNamed(t *testing.T) {
-	var none tickahead.MessageOptions
+	var none tickahead.MessageConfig
 	wantError(t, messageError[struct{ A struct{ B map[int]int } }](none), `Uses["m"].A.B`, "cannot be sent")
 	wantError(t, messageError[struct{ A []struct{ P *int } }](none), `Uses["m"].A.P`, "*int")
 	wantError(t, messageError[struct{ A any }](none), `Uses["m"].A`, "cannot be sent")
@@ -172,8 +172,8 @@ func TestBadMessageFieldsAreNamed(t *testing.T) {
 	}](none), `Uses["m"].A`, "step")
 }
 
-func TestBadMessageOptionsAreNamed(t *testing.T) {
-	for want, options := range map[string]tickahead.MessageOptions{
+func TestBadMessageConfigAreNamed(t *testing.T) {
+	for want, options := range map[string]tickahead.MessageConfig{
 		"Delivery":    {Delivery: tickahead.Unreliable + 1},
 		"Priority":    {Priority: tickahead.Low - 1},
 		"MaxBytes":    {MaxBytes: -1},
@@ -182,7 +182,7 @@ func TestBadMessageOptionsAreNamed(t *testing.T) {
 	} {
 		wantError(t, messageError[string](options), `Uses["m"]`, want)
 	}
-	unreliable := tickahead.MessageOptions{Delivery: tickahead.Unreliable}
+	unreliable := tickahead.MessageConfig{Delivery: tickahead.Unreliable}
 	wantError(t, messageError[[251]float32](unreliable), `Uses["m"]`, "at least 1004")
 	if err := messageError[[250]float32](unreliable); err != nil {
 		t.Error(err)

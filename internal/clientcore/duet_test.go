@@ -43,7 +43,7 @@ type (
 var (
 	shouted = tickahead.NewEvent[shout]("shouted")
 	doShout = tickahead.NewCommand[shout]("shout")
-	chat    = tickahead.NewMessage[note]("chat", tickahead.MessageOptions{})
+	chat    = tickahead.NewMessage[note]("chat", tickahead.MessageConfig{})
 )
 
 func stepWorld(w *world, t *tickahead.Tick[world, controls]) {

@@ -19,8 +19,8 @@ import (
 const noteBytes, mailPlayers = 1000, 2
 
 var (
-	note = tickahead.NewMessage[[]byte]("note", tickahead.MessageOptions{MaxBytes: noteBytes})
-	word = tickahead.NewMessage[string]("word", tickahead.MessageOptions{MaxBytes: 4})
+	note = tickahead.NewMessage[[]byte]("note", tickahead.MessageConfig{MaxBytes: noteBytes})
+	word = tickahead.NewMessage[string]("word", tickahead.MessageConfig{MaxBytes: 4})
 	ring = tickahead.NewEvent[bool]("ring")
 )
 

@@ -36,7 +36,7 @@ type (
 var (
 	toll   = tickahead.NewCommand[uint8]("toll")
 	tolled = tickahead.NewEvent[uint8]("tolled")
-	remark = tickahead.NewMessage[string]("remark", tickahead.MessageOptions{})
+	remark = tickahead.NewMessage[string]("remark", tickahead.MessageConfig{})
 
 	firstPath = conn.Path{Remote: netip.MustParseAddrPort("192.0.2.1:5000")}
 	movedPath = conn.Path{Remote: netip.MustParseAddrPort("192.0.2.1:5001")}
