@@ -13,9 +13,12 @@ import (
 type Uses []Use
 
 // Use is an [Event], [ServerEvent], [Command], [ServerCommand] or [Message].
-type Use interface{ step.Declared }
+type Use interface{ declared }
 
-type declaration = step.Declaration
+type (
+	declared = step.Declared
+	declaration = step.Declaration
+)
 
 func declare[T any](name string, role step.Role) declaration {
 	return step.Declare(step.Kind{Name: name, Role: role, Type: reflect.TypeFor[T]()})

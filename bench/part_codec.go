@@ -101,5 +101,5 @@ func packetOverhead() (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return report.Bits[slices.IndexFunc(report.Bits, func(b stats.Bits) bool { return b.Part == netsim.ConnectionBits })].PerPacket / 8, nil
+	return report.Bits[slices.IndexFunc(report.Bits, func(b stats.Bits) bool { return strings.HasPrefix(b.Part, "(headers") })].PerPacket / 8, nil
 }

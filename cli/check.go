@@ -10,6 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/stepcheck"
 )
 
@@ -27,10 +28,10 @@ const checkRoom = 4
 // Validate is called by kong.
 func (f *checkFlags) Validate() (err error) {
 	if f.Players != nil {
-		err = within("--players", *f.Players, 1, stepcheck.MaxPlayers)
+		err = within("--players", *f.Players, 1, bind.MaxAuditPlayers)
 	}
 	if f.Duration != nil {
-		err = cmp.Or(err, within("--duration", *f.Duration, time.Second, stepcheck.MaxDuration))
+		err = cmp.Or(err, within("--duration", *f.Duration, time.Second, bind.MaxAuditDuration))
 	}
 	return err
 }

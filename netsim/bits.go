@@ -5,9 +5,9 @@ import (
 	"github.com/tickahead/tickahead/stats"
 )
 
-// ConnectionBits is the part of [Report.Bits] for IP and UDP headers, the
+// connectionBits is the part of [Report.Bits] for IP and UDP headers, the
 // connection's own header and tag, and its events and messages.
-const ConnectionBits = "(headers, events and messages)"
+const connectionBits = "(headers, events and messages)"
 
 func (n *network) bits() []stats.Bits {
 	parts := snapshot.Parts(n.account)
@@ -15,5 +15,5 @@ func (n *network) bits() []stats.Bits {
 	for _, part := range parts {
 		rest -= part.PerPacket
 	}
-	return snapshot.InsertPart(parts, stats.Bits{Part: ConnectionBits, Now: rest, PerPacket: rest})
+	return snapshot.InsertPart(parts, stats.Bits{Part: connectionBits, Now: rest, PerPacket: rest})
 }

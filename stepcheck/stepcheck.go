@@ -32,12 +32,6 @@ type Config struct {
 	Ignore func(Finding) bool
 }
 
-// The limits of [Config].
-const (
-	MaxPlayers  = 256
-	MaxDuration = time.Hour
-)
-
 const (
 	defaultPlayers  = 4
 	defaultDuration = time.Minute
@@ -79,10 +73,10 @@ func Test[W, I any](t T, game tickahead.Game[W, I], configs ...Config) {
 // config that is refused, or for the end of ctx, and comes with what was found by then.
 func Run[W, I any](ctx context.Context, game tickahead.Game[W, I], config Config) (Report, error) {
 	switch {
-	case config.Players < 0 || config.Players > MaxPlayers:
-		return Report{}, fmt.Errorf("stepcheck: Config.Players is %d; it must be from 0 to %d", config.Players, MaxPlayers)
-	case config.Duration < 0 || config.Duration > MaxDuration:
-		return Report{}, fmt.Errorf("stepcheck: Config.Duration is %v; it must be from 0 to %v", config.Duration, MaxDuration)
+	case config.Players < 0 || config.Players > bind.MaxAuditPlayers:
+		return Report{}, fmt.Errorf("stepcheck: Config.Players is %d; it must be from 0 to %d", config.Players, bind.MaxAuditPlayers)
+	case config.Duration < 0 || config.Duration > bind.MaxAuditDuration:
+		return Report{}, fmt.Errorf("stepcheck: Config.Duration is %v; it must be from 0 to %v", config.Duration, bind.MaxAuditDuration)
 	}
 	c, err := newChecker(game, config)
 	if err != nil {

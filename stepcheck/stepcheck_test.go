@@ -322,7 +322,7 @@ func TestRefusals(t *testing.T) {
 		return stepcheck.Config{Commands: func(tickahead.Bot) []tickahead.Parcel { return []tickahead.Parcel{p} }}
 	}
 	for want, config := range map[string]stepcheck.Config{
-		"Config.Players":  {Players: stepcheck.MaxPlayers + 1},
+		"Config.Players":  {Players: 257},
 		"Config.Duration": {Duration: -1},
 		"is a message":    send(chat.With(Step{})),
 		"zero value":      send(tickahead.Parcel{}),
