@@ -90,6 +90,6 @@ func (f *linkFlags) link() (netsim.Link, error) {
 	trace, err := linkflags.ReadFile(&f.Flags, netsim.ReadTrace)
 	return netsim.Link{
 		RTT: f.RTT, Jitter: f.Jitter, Loss: float64(f.Loss), BurstLoss: float64(f.BurstLoss),
-		Duplicate: float64(f.Duplicate), Reorder: float64(f.Reorder), BytesPerSecond: f.Bandwidth, MaxPayload: f.MaxPayload, Trace: trace,
+		Duplicate: float64(f.Duplicate), Reorder: float64(f.Reorder), ByteRate: f.Bandwidth, MaxPayload: f.MaxPayload, Trace: trace,
 	}, err
 }

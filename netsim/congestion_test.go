@@ -40,13 +40,13 @@ func TestTheRateFollowsALinkThatNarrowsAndWidens(t *testing.T) {
 	} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
 			t.Parallel()
-			wide := Link{RTT: c.rtt, BytesPerSecond: 625_000}
+			wide := Link{RTT: c.rtt, ByteRate: 625_000}
 			sim := start(t, swarm(c.midges), Match{Players: 1, Link: wide})
 			packets := record(sim)
 			last := func(d time.Duration) float64 { return packets.rate(sim.Now()-d, sim.Now()) }
 			sim.Run(5 * second)
 			wanted := last(second)
-			setLink(t, sim.Player(0), Link{RTT: c.rtt, BytesPerSecond: wanted * c.share, QueueBytes: c.queueBytes})
+			setLink(t, sim.Player(0), Link{RTT: c.rtt, ByteRate: wanted * c.share, QueueBytes: c.queueBytes})
 			sim.Run(c.settle)
 			for range 16 {
 				// A model's packet adds its own sending, which on the thinnest of these links is 70 ms.
@@ -147,7 +147,7 @@ func TestARowTooWideForThePathHoldsUpNothingElse(t *testing.T) {
 func TestAJoinDoesNotFloodAThinLink(t *testing.T) {
 	heavy(t)
 	for bytes, commands := range map[float64]float64{6000: 0, 2000: 10} {
-		match := Match{Players: 1, Link: Link{RTT: 60 * ms, BytesPerSecond: bytes}, Client: client.Config{CommandRate: commands}}
+		match := Match{Players: 1, Link: Link{RTT: 60 * ms, ByteRate: bytes}, Client: client.Config{CommandRate: commands}}
 		sim := start(t, swarm(500), match)
 		worst := worstPing(sim, 10*second)
 		t.Logf("%v bytes a second: a ping of %v at worst", bytes, worst)
@@ -167,7 +167,7 @@ func TestTheRateFollowsTheLinkWithFewSnapshotsAndAcks(t *testing.T) {
 		packets := record(sim)
 		sim.Run(8 * second)
 		wanted := packets.rate(6*second, 8*second)
-		setLink(t, sim.Player(0), Link{RTT: wide.RTT, BytesPerSecond: wanted / 2, QueueBytes: 1 << 20})
+		setLink(t, sim.Player(0), Link{RTT: wide.RTT, ByteRate: wanted / 2, QueueBytes: 1 << 20})
 		first, settled := worstPing(sim, 6*second), worstPing(sim, 6*second)
 		use := packets.rate(14*second, 20*second) / wanted * 2
 		setLink(t, sim.Player(0), wide)

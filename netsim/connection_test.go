@@ -114,7 +114,7 @@ func TestClientsConvergeThroughEveryFaultAtOnce(t *testing.T) {
 	for seed := range uint64(8) {
 		link := Link{
 			RTT: 160 * ms, Jitter: 60 * ms, Loss: 0.2, BurstLoss: 0.1, Duplicate: 0.2, Reorder: 0.2, ReorderDelay: 300 * ms,
-			BytesPerSecond: 12_000, QueueBytes: 4000, DriftPPM: 2000,
+			ByteRate: 12_000, QueueBytes: 4000, DriftPPM: 2000,
 		}
 		report := play(t, walk, Match{Players: 4, Seed: seed, Link: link})
 		mustConverge(t, report)

@@ -29,11 +29,11 @@ type Link struct {
 	Reorder      float64
 	ReorderDelay time.Duration
 
-	// BytesPerSecond, if set, is a bottleneck, which counts 28 bytes of headers
+	// ByteRate, if set, is a bottleneck in bytes a second, with 28 bytes of headers
 	// for each packet. What does not fit in its queue of QueueBytes, by default
 	// 64 KiB, is lost.
-	BytesPerSecond float64
-	QueueBytes     int
+	ByteRate   float64
+	QueueBytes int
 	// MaxPayload, if set, makes larger packets vanish.
 	MaxPayload int
 
@@ -106,7 +106,7 @@ func (l *Link) check(path string) error {
 		checkRange(path+".Duplicate", l.Duplicate, 0, 1),
 		checkRange(path+".Reorder", l.Reorder, 0, 1),
 		checkRange(path+".ReorderDelay", l.ReorderDelay, 0, maxDelay),
-		checkRange(path+".BytesPerSecond", l.BytesPerSecond, 0, 1e12),
+		checkRange(path+".ByteRate", l.ByteRate, 0, 1e12),
 		checkRange(path+".QueueBytes", l.QueueBytes, 0, 1<<30),
 		checkRange(path+".MaxPayload", l.MaxPayload, 0, 1<<16),
 		checkRange(path+".DriftPPM", l.DriftPPM, -maxDriftPPM, maxDriftPPM),
@@ -154,7 +154,7 @@ func (l *Link) conditions(now time.Duration, direction Direction) link.Condition
 		Delay: current.RTT / 2, Jitter: current.Jitter,
 		Loss: current.Loss, BurstLoss: current.BurstLoss, BurstLength: current.BurstLength,
 		Duplicate: current.Duplicate, Reorder: current.Reorder, ReorderDelay: current.ReorderDelay,
-		BytesPerSecond: current.BytesPerSecond, QueueBytes: current.QueueBytes, MaxPayload: current.MaxPayload,
+		BytesPerSecond: current.ByteRate, QueueBytes: current.QueueBytes, MaxPayload: current.MaxPayload,
 		Down: l.isOut(now, direction) || current.isOut(now, direction),
 	}
 	if current.Trace != nil {

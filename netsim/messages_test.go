@@ -288,7 +288,7 @@ func TestATransferThroughABottleneckDoesNotHoldUpPlay(t *testing.T) {
 		{"file on a slow link", 32_000, 1, 1 << 20},
 		{"small letters", 32_000, 15_000, 8},
 	} {
-		link := Link{RTT: 60 * ms, BytesPerSecond: c.rate, QueueBytes: 1 << 20}
+		link := Link{RTT: 60 * ms, ByteRate: c.rate, QueueBytes: 1 << 20}
 		t.Run(c.name, func(t *testing.T) {
 			eachWay(t, Match{Link: link}, func(r *postRig) {
 				before, began, worst := r.player.Stats(), r.sim.Now(), 0.0
@@ -317,7 +317,7 @@ func TestATransferThroughABottleneckDoesNotHoldUpPlay(t *testing.T) {
 }
 
 func TestAnUrgentMessagePassesALargeTransfer(t *testing.T) {
-	link := Link{RTT: 60 * ms, BytesPerSecond: 250_000}
+	link := Link{RTT: 60 * ms, ByteRate: 250_000}
 	eachWay(t, Match{Link: link}, func(r *postRig) {
 		r.send(lowLetter, largestLetter)
 		r.send(lowLetter, largestLetter)

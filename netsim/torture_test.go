@@ -204,7 +204,7 @@ func (x *torture) link() Link {
 	}
 	l.RTT, l.Jitter, l.Loss = oneOf(r, l.RTT, l.RTT, 400*ms, 900*ms), oneOf(r, l.Jitter, 80*ms), oneOf(r, l.Loss, 0.1, 0.3)
 	l.BurstLoss, l.Reorder, l.ReorderDelay = oneOf(r, 0, 0, 0.1), oneOf(r, 0, 0, 0.2), oneOf(r, 0, 700*ms)
-	l.BytesPerSecond, l.QueueBytes, l.MaxPayload = oneOf(r, 0, 0, 0, 16_000.0, 60_000), oneOf(r, 0, 3000), oneOf(r, 0, 0, 0, 548, 900)
+	l.ByteRate, l.QueueBytes, l.MaxPayload = oneOf(r, 0, 0, 0, 16_000.0, 60_000), oneOf(r, 0, 3000), oneOf(r, 0, 0, 0, 548, 900)
 	if r.IntN(4) == 0 {
 		l.Outages = []Outage{{At: x.sim.Now(), For: oneOf(r, 200*ms, 1500*ms, 3*second), Only: Direction(r.IntN(3))}}
 	}
