@@ -152,7 +152,7 @@ func TestAGameConfiguresItsServer(t *testing.T) {
 			}
 			return server.Admission{Room: "lounge"}, nil
 		}
-		c.NewRoom = func(context.Context, string) (server.RoomConfig, error) { return c.Room(), nil }
+		c.NewRoom = func(context.Context, string) (server.RoomConfig, error) { return c.RoomConfig(), nil }
 		return nil
 	}}
 	startProgram(t, p, "serve", "--listen", testkit.Loopback).exits(1, "the database is down")

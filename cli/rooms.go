@@ -24,7 +24,7 @@ func (p Program[W, I]) configure(config *server.Config, onDemand bool) error {
 			return err
 		}
 	}
-	shared := config.Room()
+	shared := config.RoomConfig()
 	if p.Handlers != nil {
 		config.Handlers = slices.Concat(p.Handlers(logger), shared.Handlers)
 	}

@@ -227,7 +227,7 @@ func TestANewProcessTakesItsPlayerBackWithinTheGrace(t *testing.T) {
 
 func TestAnAccountIsSavedBeforeItIsLoadedAgain(t *testing.T) {
 	v := newVault()
-	v.config.NewRoom = func(context.Context, string) (server.RoomConfig, error) { return v.config.Room(), nil }
+	v.config.NewRoom = func(context.Context, string) (server.RoomConfig, error) { return v.config.RoomConfig(), nil }
 	inBubble(t, v.game, v.config, func(t *testing.T, b *bubble) {
 		player, want := b.join(client.Config{Name: "a"}), uint16(100)
 		for _, move := range []struct {

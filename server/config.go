@@ -132,8 +132,8 @@ type RoomConfig struct {
 	closesRecord bool
 }
 
-// Room returns the default room's config, for other rooms to start from. It leaves out Record.
-func (c Config) Room() RoomConfig {
+// RoomConfig returns the default room's config, for other rooms to start from. It leaves out Record.
+func (c Config) RoomConfig() RoomConfig {
 	return RoomConfig{
 		MaxPlayers: c.MaxPlayers, RewindWindow: c.RewindWindow, RewindBudget: c.RewindBudget, LagCompensation: c.LagCompensation,
 		ForcedOffset: c.ForcedOffset, ReconnectGrace: c.ReconnectGrace, Rates: c.Rates, Handlers: c.Handlers, Seed: c.Seed,

@@ -130,7 +130,7 @@ func TestABrokenWriterStopsTheRecordingAndNotTheMatch(t *testing.T) {
 func TestEachRoomHasARecordingOfItsOwn(t *testing.T) {
 	first, second := new(disk), new(disk)
 	config := server.Config{Record: first}
-	if config.Room().Record != nil {
+	if config.RoomConfig().Record != nil {
 		t.Error("another room would write to the default room's file")
 	}
 	config.NewRoom = func(context.Context, string) (server.RoomConfig, error) {

@@ -82,7 +82,7 @@ func (s *Server) listen() (_ *Server, err error) {
 	if err = cmp.Or(err, protocol.CheckName("ID", c.ID)); err != nil {
 		return nil, failure(err)
 	}
-	first := c.Room()
+	first := c.RoomConfig()
 	first.Record = c.Record
 	room, err := s.OpenRoom(gate.DefaultRoom, first)
 	if err != nil {
