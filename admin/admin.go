@@ -1,7 +1,7 @@
 // Package admin shows and steers a running server over HTTP: a live page, a JSON
 // API, Prometheus metrics, and probes of health. docs/admin.md lists the routes.
 //
-//	listener, err := admin.Listen("localhost:24787", srv, admin.Config{})
+//	listener, err := admin.Listen(srv, admin.Config{Addr: "localhost:24787"})
 //	defer listener.Close()
 package admin
 
@@ -29,13 +29,15 @@ var ErrNeedsToken = errors.New("it needs a token")
 
 // Config sets up an admin. The zero value works, for this machine alone.
 type Config struct {
+	// Addr is the TCP address of [Listen]. The default is "127.0.0.1:24787".
+	Addr string
 	// Token, if set, must come with each request as "Authorization: Bearer TOKEN", and
 	// lets other machines in. It is 16 to 256 characters of ASCII, with no spaces.
 	Token string
 	// Hosts are the names that requests may use, such as "game1.example.com", besides
 	// localhost and IP addresses. They need a Token.
 	Hosts []string
-	// Logger is told of every action. The default is slog.Default.
+	// Logger is told of every action. The default is slog.Default, so that none goes unrecorded.
 	Logger *slog.Logger
 }
 

@@ -88,11 +88,11 @@ func TestBadConfigsAreRefused(t *testing.T) {
 func TestListenStaysOnLoopbackWithoutAToken(t *testing.T) {
 	srv := testkit.Listen(t, testkit.NewGame(), server.Config{})
 	for _, addr := range []string{"0.0.0.0:0", "[::]:0"} {
-		if _, err := admin.Listen(addr, srv, admin.Config{}); !errors.Is(err, admin.ErrNeedsToken) {
+		if _, err := admin.Listen(srv, admin.Config{Addr: addr}); !errors.Is(err, admin.ErrNeedsToken) {
 			t.Errorf("%s: the error is %v", addr, err)
 		}
 	}
-	listener, err := admin.Listen(":0", srv, admin.Config{})
+	listener, err := admin.Listen(srv, admin.Config{Addr: ":0"})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,6 +16,7 @@ import (
 )
 
 const (
+	defaultAddr = "127.0.0.1:24787"
 	// A connection beyond maxConnections is closed at once.
 	maxConnections = 1024
 	maxHeaderBytes = 32 << 10
@@ -33,9 +34,10 @@ type Listener struct {
 	stopped     chan struct{}
 }
 
-// Listen serves the admin of srv on a TCP address, until Close. Without a token it
+// Listen serves the admin of srv on [Config.Addr], until Close. Without a token it
 // takes ":port" for loopback, and refuses any address that other machines could reach.
-func Listen(addr string, srv *server.Server, config Config) (*Listener, error) {
+func Listen(srv *server.Server, config Config) (*Listener, error) {
+	addr := cmp.Or(config.Addr, defaultAddr)
 	host, port, err := net.SplitHostPort(addr)
 	if err != nil {
 		return nil, fmt.Errorf("admin: %w", err)

@@ -51,7 +51,7 @@ const inkOf = `(id => {
 func TestThePageShowsAndSteersAServer(t *testing.T) {
 	t.Parallel()
 	browser, r := chromium.Start(t), newRig(t, admin.Config{})
-	listener, err := admin.Listen(testkit.Loopback, r.Server, admin.Config{Token: token, Logger: slog.New(slog.NewTextHandler(r, nil))})
+	listener, err := admin.Listen(r.Server, admin.Config{Addr: testkit.Loopback, Token: token, Logger: slog.New(slog.NewTextHandler(r, nil))})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -40,7 +40,7 @@ func (f adminFlags) listen(h *host) (*admin.Listener, error) {
 	if err := checkAddress("--admin", f.Admin); err != nil {
 		return nil, usageError{err}
 	}
-	listener, err := admin.Listen(f.Admin, h.Server, admin.Config{Token: f.AdminToken, Hosts: f.AdminHost, Logger: h.logger})
+	listener, err := admin.Listen(h.Server, admin.Config{Addr: f.Admin, Token: f.AdminToken, Hosts: f.AdminHost, Logger: h.logger})
 	switch _, ofNetwork := errors.AsType[net.Error](err); {
 	case err == nil:
 		return listener, nil
