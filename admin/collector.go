@@ -131,7 +131,7 @@ func (s *scrape) addTotals(t *stats.Server) {
 	s.gauge("players", "Players in all rooms.", float64(t.Players))
 	s.gauge("max_players", "Places in all open rooms.", float64(t.MaxPlayers))
 	s.gauge("tick_length_seconds", "Length of a tick of the server's game.", t.TickMs/second)
-	s.addLevel("tick_work_seconds", "Work of a tick, in the last second.", m.Phases.TickMs, second)
+	s.addLevel("tick_work_seconds", "Work of a tick, in the last second.", m.Phases.WorkMs, second)
 	s.addLevel("tick_late_seconds", "How long after its time a tick began, in the last second.", m.TickLateMs, second)
 	s.addLevel("rewind_depth", "Steps that a tick repeated, in the last second.", m.RewindDepth, 1)
 	for phase, level := range map[string]stats.Level{

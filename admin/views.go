@@ -136,4 +136,4 @@ func (h *handler) overview() overview {
 }
 
 // loadOf is the share of a tick's length that its work takes.
-func loadOf(s *stats.Server) float64 { return s.Measures.Phases.TickMs.Mean / s.TickMs }
+func loadOf(s *stats.Server) float64 { return s.Measures.Phases.WorkMs.Mean / s.TickMs }

@@ -76,8 +76,8 @@ type ServerMeasures struct {
 
 // Phases is the time that each part of the server's work takes in a tick, by the clock on the wall.
 type Phases struct {
-	// TickMs is the sum of the others.
-	TickMs Level `json:"tick_ms"`
+	// WorkMs is the sum of the others.
+	WorkMs Level `json:"work_ms"`
 	// ReceiveMs is opening and reading packets, once the socket has given them.
 	ReceiveMs Level `json:"receive_ms"`
 	// StepMs is the game's Step, rewinds included, and saving its world.
@@ -117,16 +117,16 @@ const MaxSamples = 256
 type Samples struct {
 	// Frames has, for each update, how many milliseconds the interpolated entities
 	// were past the newest snapshot. It is negative while they are between two.
-	Frames  []float32
-	Packets []Packet
+	Frames  []float32 `json:"frames"`
+	Packets []Packet  `json:"packets"`
 }
 
 // Packet is one that the server sent with a snapshot.
 type Packet struct {
 	// Bytes includes IP and UDP headers. It and PingMs are zero for a lost one.
-	Bytes  int
-	PingMs float32
-	Lost   bool
+	Bytes  int     `json:"bytes"`
+	PingMs float32 `json:"ping_ms"`
+	Lost   bool    `json:"lost"`
 	// Held says that the byte rate held snapshots back just before this one.
-	Held bool
+	Held bool `json:"held"`
 }

@@ -148,8 +148,9 @@ type Server struct {
 // Transfer is the progress of a reliable message that is queued or partly received.
 type Transfer struct {
 	// Name is that of the message's kind.
-	Name     string
-	Outgoing bool
+	Name     string `json:"name"`
+	Outgoing bool   `json:"outgoing"`
 	// Done is the bytes that have arrived, of Total.
-	Done, Total int
+	Done  int `json:"done"`
+	Total int `json:"total"`
 }

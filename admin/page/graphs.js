@@ -40,7 +40,7 @@ const graphs = [
 	{ id: "phases", title: "Tick by phase", unit: "ms", stacked: true, sources: () => phases.map((name) => [name, (s) => s.server?.measures.phases[`${name}_ms`].mean]) },
 	{
 		id: "load", title: "CPU", unit: "% of a tick",
-		sources: () => /** @type {const} */ (["mean", "max"]).map((stat) => [stat, (s) => s.server && 100 * s.server.measures.phases.tick_ms[stat] / s.server.tick_ms]),
+		sources: () => /** @type {const} */ (["mean", "max"]).map((stat) => [stat, (s) => s.server && 100 * s.server.measures.phases.work_ms[stat] / s.server.tick_ms]),
 	},
 	{ id: "rewind", title: "Rewind depth", unit: "ticks", sources: () => [ofRoom("mean", "rewind_depth"), ofRoom("max", "rewind_depth", "max")] },
 	{

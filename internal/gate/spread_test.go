@@ -58,7 +58,7 @@ func TestEachPhaseOfATickIsTimed(t *testing.T) {
 	r.run(time.Second)
 	server := r.gate.Report(r.now).Server
 	p := server.Measures.Phases
-	if p.StepMs.TotalMean != 1 || p.SightMs.Max != 1 || p.EventsMs.Mean != 1 || p.HistoryMs.Now != 1 || p.SnapshotsMs != p.HistoryMs || p.TickMs.Now != 5 {
+	if p.StepMs.TotalMean != 1 || p.SightMs.Max != 1 || p.EventsMs.Mean != 1 || p.HistoryMs.Now != 1 || p.SnapshotsMs != p.HistoryMs || p.WorkMs.Now != 5 {
 		t.Errorf("%v ticks of a millisecond a phase took %+v", server.Ticks, *p)
 	}
 }

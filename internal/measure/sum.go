@@ -45,7 +45,7 @@ func serverLevels(s *stats.Server) []*stats.Level {
 	}
 	p := s.Measures.Phases
 	return []*stats.Level{
-		&s.Measures.RewindDepth, &s.Measures.TickLateMs, &p.TickMs, &p.ReceiveMs, &p.StepMs, &p.SightMs, &p.EventsMs, &p.HistoryMs, &p.SnapshotsMs, &p.SendMs,
+		&s.Measures.RewindDepth, &s.Measures.TickLateMs, &p.WorkMs, &p.ReceiveMs, &p.StepMs, &p.SightMs, &p.EventsMs, &p.HistoryMs, &p.SnapshotsMs, &p.SendMs,
 	}
 }
 

@@ -65,7 +65,7 @@ func (p *phases) report() *stats.Phases {
 		return nil
 	}
 	s := new(stats.Phases)
-	for phase, level := range [phaseKinds]*stats.Level{&s.ReceiveMs, &s.StepMs, &s.SightMs, &s.EventsMs, &s.HistoryMs, &s.SnapshotsMs, &s.SendMs, &s.TickMs} {
+	for phase, level := range [phaseKinds]*stats.Level{&s.ReceiveMs, &s.StepMs, &s.SightMs, &s.EventsMs, &s.HistoryMs, &s.SnapshotsMs, &s.SendMs, &s.WorkMs} {
 		*level = p.levels[phase].Read(true)
 	}
 	return s
