@@ -26,7 +26,9 @@ var (
 )
 
 // seedsThatFailed are kept with what each found.
-var seedsThatFailed = map[uint64]string{}
+var seedsThatFailed = map[uint64]string{
+	5144: "the inputs that a replaced connection had sent ahead hid the new one's",
+}
 
 func TestTorture(t *testing.T) {
 	heavy(t)

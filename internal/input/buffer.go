@@ -53,6 +53,14 @@ func NewBuffer(f *Format, now ident.Tick) *Buffer {
 // Through returns the tick up to which the true inputs are in.
 func (b *Buffer) Through() ident.Tick { return b.through }
 
+// DropAhead forgets the inputs of ticks that have not been stepped, for a new connection to give them.
+func (b *Buffer) DropAhead() {
+	if b.through > b.now {
+		b.through, b.quietSince = b.now, b.now
+		copy(b.last, b.used.at(b.now))
+	}
+}
+
 // Counts returns the totals so far.
 func (b *Buffer) Counts() Counts { return b.counts }
 

@@ -69,6 +69,7 @@ func (r *Room) takeBack(name string) *timeline.Seat {
 	}
 	r.away = slices.DeleteFunc(r.away, func(other *account) bool { return other == a })
 	a.member.seat.Away = false
+	a.member.seat.Inputs.DropAhead()
 	return a.member.seat
 }
 
