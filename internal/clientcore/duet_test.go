@@ -21,7 +21,7 @@ import (
 // The duet's game is tiny, but has each kind of thing that travels.
 type (
 	world struct {
-		Walkers tickahead.Table[walker] `net:"len=4"`
+		Walkers tickahead.Table[walker] `net:"len=4096"`
 	}
 	walker struct {
 		Owner tickahead.PlayerID `net:"owner"`
@@ -75,9 +75,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func newStage() *stage {
+func newStage(sight func(*world, tickahead.PlayerID, *tickahead.Sight)) *stage {
 	random := rand.NewChaCha8([32]byte{})
-	game := must(bind.New(tickahead.Game[world, controls]{Step: stepWorld, Uses: tickahead.Uses{shouted, doShout, chat}}))
+	game := must(bind.New(tickahead.Game[world, controls]{Step: stepWorld, Sight: sight, Uses: tickahead.Uses{shouted, doShout, chat}}))
 	session := must(NewSession(0, game, Config{}, duetPath, random))
 	hello, _ := secure.ParseHello(session.dialer.AppendHello(nil))
 	server, answer, err := secure.Accept(&hello, must(ecdh.X25519().NewPrivateKey(make([]byte, 32))), 1, random)
@@ -111,7 +111,7 @@ type duet struct {
 
 func (s *stage) newDuet() *duet {
 	d := &duet{stage: s, session: s.session, clientKeys: s.client, serverKeys: s.server, inputs: s.game.NewInputs()}
-	d.room = must(servercore.New(0, s.game, servercore.Config{}, rand.NewChaCha8([32]byte{}), servercore.Tools{Run: func(job func()) { job() }}))
+	d.room = must(servercore.New(0, s.game, servercore.Config{MaxPlayers: servercore.MaxPlayers}, rand.NewChaCha8([32]byte{}), servercore.Tools{Run: func(job func()) { job() }}))
 	d.conn = conn.New(0, &d.serverKeys, duetPath, &d.out, false)
 	d.session.connect(0, &d.clientKeys)
 	return d

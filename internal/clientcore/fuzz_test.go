@@ -74,7 +74,7 @@ func addSeeds(f *testing.F, s *stage, up bool) {
 // fuzzBodies reaches what lies behind the cipher: acks, inputs, reports,
 // receipts, snapshots, commands, events and mail, as a live end reads them.
 func fuzzBodies(f *testing.F, up bool) {
-	s := newStage()
+	s := newStage(nil)
 	addSeeds(f, s, up)
 	f.Fuzz(func(t *testing.T, hops, form uint8, body []byte) {
 		d := s.newDuet()

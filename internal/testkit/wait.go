@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"runtime"
@@ -47,7 +48,9 @@ func Await[T any](t testing.TB, what string, c <-chan T) (v T) {
 // RunWithoutLeaks runs a package's tests, and fails if any goroutine outlives them.
 func RunWithoutLeaks(m *testing.M) (status int) {
 	before := runtime.NumGoroutine()
-	if status = m.Run(); status != 0 || poll(func() bool { return runtime.NumGoroutine() <= before }) {
+	status = m.Run()
+	fuzzed := flag.Lookup("test.fuzz").Value.String() != "" // that leaves os/signal's goroutine
+	if status != 0 || fuzzed || poll(func() bool { return runtime.NumGoroutine() <= before }) {
 		return status
 	}
 	fmt.Fprintf(os.Stderr, "FAIL: %d goroutines before the tests, and these after:\n", before)
