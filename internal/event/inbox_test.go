@@ -1,0 +1,32 @@
+package event
+
+import (
+	"testing"
+
+	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/protocol"
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/wire"
+)
+
+func TestAFullInboxLosesTheOldest(t *testing.T) {
+	for width, most := range map[int]int{1: 65536, 512: 1 << 21 / 512} {
+		lanes, row := make([]schema.Lane, width), make([]int32, width)
+		var in Inbox
+		for tick := 1; tick <= most+1; tick++ {
+			w := wire.NewWriter(nil)
+			w.Uint(uint64(tick), tickOrder)
+			w.Bool(true)
+			w.Uint(0, 2)
+			w.Bool(false)
+			protocol.WriteRow(&w, lanes, row)
+			w.Bits(0, 2)
+			if err := in.Read(w.Bytes(), func(int) ([]schema.Lane, bool) { return lanes, true }); err != nil {
+				t.Fatal(err)
+			}
+			if oldest := in.waiting.At(0).tick; in.waiting.Len() != min(tick, most) || oldest != ident.Tick(max(1, tick-most+1)) {
+				t.Fatalf("after %d events of %d numbers, %d wait, from tick %d", tick, width, in.waiting.Len(), oldest)
+			}
+		}
+	}
+}
