@@ -1,3 +1,6 @@
+// These have one goroutine, and are slow under the race detector.
+//go:build !race
+
 package bind
 
 import (
@@ -48,11 +51,11 @@ func TestAMessageExpandsOnlySoFar(t *testing.T) {
 	if err := messageError[[]struct {
 		Sent    uint8
 		Ignored [62]uint8 `net:"-"`
-	}](tickahead.MessageOptions{}); err != nil {
+	}](tickahead.MessageConfig{}); err != nil {
 		t.Error(err)
 	}
 	wantError(t, messageError[[]struct {
 		Sent    uint8
 		Ignored [63]uint8 `net:"-"`
-	}](tickahead.MessageOptions{}), "nearly all ignored")
+	}](tickahead.MessageConfig{}), "nearly all ignored")
 }

@@ -1,3 +1,6 @@
+// These have one goroutine, and are slow under the race detector.
+//go:build !race
+
 package clientcore
 
 import (

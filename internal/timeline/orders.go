@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/protocol"
@@ -25,11 +26,7 @@ type order struct {
 
 // stepped returns how many of the list are in the ticks up to now.
 func (o *orders) stepped(now ident.Tick) int {
-	count := len(o.list)
-	for count > 0 && o.list[count-1].tick > now {
-		count--
-	}
-	return count
+	return sort.Search(len(o.list), func(i int) bool { return o.list[i].tick > now })
 }
 
 func (o *orders) appendAt(dst []step.Order, tick ident.Tick) []step.Order {
