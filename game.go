@@ -42,4 +42,8 @@ type Bot struct {
 	Tick int64
 	// Rand is this bot's own, and is seeded in a simulation.
 	Rand *rand.Rand
+	// Send sends a command or a message as this player, such as to get through a
+	// lobby. It is valid until Game.Bot returns. A bot is called for every frame,
+	// and its view shows a command only from the next tick, so it may send one twice.
+	Send func(Parcel) error
 }

@@ -80,7 +80,7 @@ func playBot(ctx context.Context, remote netip.AddrPort, phase float64, log *pac
 		return err
 	}
 	delay := time.Duration(phase * float64(c.TickLength()))
-	turn := tickahead.Bot{Player: c.Player(), Rand: rand.New(rand.NewPCG(uint64(c.Player()), 0))}
+	turn := tickahead.Bot{Player: c.Player(), Rand: rand.New(rand.NewPCG(uint64(c.Player()), 0)), Send: c.Send}
 	for frames := 0; err == nil && ctx.Err() == nil; frames++ {
 		var frame client.Frame
 		frame, err = c.Update(arena.Rules.Bot(c.View(), turn))

@@ -117,7 +117,7 @@ func (p Program[W, I]) bot(ctx context.Context, flags *botsFlags, i int, playing
 func play[W, I any](ctx context.Context, c *client.Client[W, I], bot func(*W, tickahead.Bot) I, i, count int) (err error) {
 	// Every client's ticks fall due together. Like players' displays, each bot has its own phase.
 	phase := c.TickLength() * time.Duration(i) / time.Duration(count+1)
-	turn := tickahead.Bot{Player: c.Player(), Rand: rand.New(rand.NewPCG(rand.Uint64(), 0))}
+	turn := tickahead.Bot{Player: c.Player(), Rand: rand.New(rand.NewPCG(rand.Uint64(), 0)), Send: c.Send}
 	for err == nil && ctx.Err() == nil {
 		var controls I
 		if bot != nil {

@@ -20,13 +20,14 @@ type Player[W, I any] struct {
 	script func(*W, tickahead.Bot) I
 	inputs *bind.Inputs
 	rand   *rand.Rand
+	send   func(tickahead.Parcel) error // Send, bound once so that a frame allocates nothing
 }
 
 func (p *Player[W, I]) controls() []int32 {
 	var controls I
 	if p.script != nil {
 		view, tick := p.View()
-		controls = p.script(view, tickahead.Bot{Player: p.ID(), Tick: tick, Rand: p.rand})
+		controls = p.script(view, tickahead.Bot{Player: p.ID(), Tick: tick, Rand: p.rand, Send: p.send})
 	}
 	return bind.InputRow(p.inputs, controls)
 }

@@ -1,6 +1,7 @@
 package stepcheck
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -48,6 +49,8 @@ type match struct {
 	sight  step.Sight
 	seats  []*seat
 	newest ident.Player
+	// refused is the first error of a bot's Send, which the bot may well ignore.
+	refused error
 }
 
 type seat struct {
@@ -148,6 +151,7 @@ func (m *match) control(p *played) error {
 	call := &p.call
 	for _, s := range m.seats {
 		b := tickahead.Bot{Player: tickahead.PlayerID(s.player), Tick: int64(call.Tick - 1), Rand: m.random}
+		b.Send = func(parcel tickahead.Parcel) error { return m.send(call, s.player, parcel) }
 		call.Players, call.Inputs = append(call.Players, s.player), append(call.Inputs, m.input(s, b, call)...)
 		if m.Commands == nil {
 			continue
@@ -167,7 +171,18 @@ func (m *match) control(p *played) error {
 			call.Orders = append(call.Orders, step.Order{Kind: opened.Kind, Player: s.player, Row: opened.Row})
 		}
 	}
-	return nil
+	return m.refused
+}
+
+// send is a bot's Send. A message goes nowhere, since it enters no step.
+func (m *match) send(call *step.Call, player ident.Player, parcel tickahead.Parcel) error {
+	opened, err := m.game.Open(parcel, step.Command)
+	if err != nil {
+		m.refused = cmp.Or(m.refused, fmt.Errorf("stepcheck: Game.Bot sent %w", err))
+	} else if opened.Role == step.Command {
+		call.Orders = append(call.Orders, step.Order{Kind: opened.Kind, Player: player, Row: opened.Row})
+	}
+	return err
 }
 
 // input returns a player's row. A press lasts for one tick, as a client's does.

@@ -26,7 +26,8 @@ type Config struct {
 	// Duration is the game time of each match, up to an hour. The default is a minute.
 	Duration time.Duration
 	Seed     uint64
-	// Commands, if set, returns the commands and server commands that enter a tick for one player.
+	// Commands, if set, returns the commands and server commands that enter a tick for
+	// one player, beside those that Game.Bot sends.
 	Commands func(b tickahead.Bot) []tickahead.Parcel
 	// Ignore, if set, drops the findings for which it is true, such as a clamp that the game relies on.
 	Ignore func(Finding) bool

@@ -81,7 +81,7 @@ func (w *window) play() error {
 
 func (w *window) controls() rules.Input {
 	if w.autoplay && w.world != nil {
-		return rules.Game.Bot(w.world, tickahead.Bot{Player: w.match.client.Player(), Tick: w.frame.Tick, Rand: w.botRand})
+		return rules.Game.Bot(w.world, tickahead.Bot{Player: w.match.client.Player(), Tick: w.frame.Tick, Rand: w.botRand, Send: w.match.client.Send})
 	}
 	return readControls()
 }
