@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/state"
 	"github.com/tickahead/tickahead/stats"
@@ -26,11 +27,16 @@ func (n *network) finish() Report {
 	if n.account != nil {
 		report.Bits = n.bits()
 	}
+	latest := map[ident.Player]int{} // each player's last connection
 	for i, node := range n.nodes {
 		if node.predictor == nil {
 			node.session.End(node.clock.read(n.now), protocol.Ending{End: stats.Timeout, Text: "it had not joined by the end of play"})
 		}
 		report.Clients[i].Client = node.stats()
+		if earlier, resumed := latest[node.player]; resumed && node.player != 0 {
+			report.Clients[earlier].replaced = true
+		}
+		latest[node.player] = i
 		node.playing, node.stalledUntil, node.frameLength = false, 0, 0
 	}
 	n.stalledUntil = 0
@@ -55,6 +61,7 @@ func (n *network) finish() Report {
 			report.Clients[i].PressesApplied = node.member.Presses()
 		}
 	}
+	n.room().Thaw()
 	n.gate.Close(clock.Instant(n.now))
 	n.flushServer()
 	return report

@@ -91,14 +91,16 @@ type Client struct {
 	Converged bool `json:"converged"`
 
 	difference string
+	replaced   bool // by a later connection of its account
 }
 
 // Divergence says why clients did not converge, a line each, or is empty if all
-// did. Those who left on purpose are not counted.
+// did. Those who left on purpose are not counted, nor is a connection whose
+// player a later one has taken back.
 func (r Report) Divergence() string {
 	var text strings.Builder
 	for _, c := range r.Clients {
-		if !c.Converged && c.End != stats.Left {
+		if !c.Converged && c.End != stats.Left && !c.replaced {
 			text.WriteString(c.Name + ": " + c.difference + "\n")
 		}
 	}

@@ -54,7 +54,7 @@ func (s *Sim[W, I]) Join(seat Seat) (*Player[W, I], error) {
 		return nil, failure(err)
 	}
 	p := &Player[W, I]{node: node, script: s.bot, inputs: s.network.game.NewInputs(), rand: rand.New(rand.NewPCG(s.network.random.Uint64(), 0))}
-	node.controls = p.controls
+	node.controls, p.send = p.controls, p.Send
 	s.players = append(s.players, p)
 	return p, nil
 }
@@ -100,6 +100,7 @@ func (s *Sim[W, I]) StallServer(d time.Duration) { s.network.stalledUntil = s.ne
 
 // Finish ends play and returns the report. To learn what became of the last
 // presses, and whether the clients converge, it runs on for some seconds with
-// the controls held, and then with clean links and a paused world. The Sim is of
-// no more use afterwards.
+// the controls held, and then with clean links and a paused world. Then the
+// server stops as a real one does: it steps every player's leave, and runs the
+// handlers. The Sim is of no more use afterwards.
 func (s *Sim[W, I]) Finish() Report { return s.network.finish() }

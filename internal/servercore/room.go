@@ -193,8 +193,11 @@ func (r *Room) dueAt(tick ident.Tick) clock.Instant {
 // World returns the last tick stepped, and its world, which is valid until the next Advance.
 func (r *Room) World() (ident.Tick, *state.Frame) { return r.timeline.Now(), r.timeline.Frame() }
 
-// Freeze stops the world for good, while snapshots go on.
+// Freeze stops the world, while snapshots go on.
 func (r *Room) Freeze() { r.timeline.Freeze() }
+
+// Thaw undoes Freeze.
+func (r *Room) Thaw() { r.timeline.Thaw() }
 
 // SkipTo is [timeline.Timeline.SkipTo].
 func (r *Room) SkipTo(tick ident.Tick) { r.timeline.SkipTo(tick) }

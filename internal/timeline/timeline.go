@@ -126,6 +126,10 @@ func (t *Timeline) Join(player ident.Player) *Seat {
 // Leave takes a player out at the next tick. One who has only just joined, or
 // whose last commands are still to come, plays a tick first.
 func (t *Timeline) Leave(seat *Seat) {
+	if t.frozenFrom != never {
+		seat.left = afterThaw
+		return
+	}
 	last := max(t.Now(), seat.joined)
 	for i := seat.orders.stepped(t.Now()); i < len(seat.orders.list); i++ {
 		last = t.Now() + 1
@@ -159,7 +163,28 @@ func (t *Timeline) SetWindow(window time.Duration) {
 }
 
 // Freeze stops the world: from the next tick on, ticks pass and nothing is stepped.
-func (t *Timeline) Freeze() { t.frozenFrom = min(t.frozenFrom, t.Now()+1) }
+// Leaves wait for Thaw.
+func (t *Timeline) Freeze() {
+	t.frozenFrom = min(t.frozenFrom, t.Now()+1)
+	for _, seat := range t.seats {
+		if seat.left != never && seat.left >= t.frozenFrom {
+			seat.left = afterThaw
+		}
+	}
+}
+
+// afterThaw is the tick of a leave that no step could hear of yet.
+const afterThaw = never - 1
+
+// Thaw undoes Freeze.
+func (t *Timeline) Thaw() {
+	t.frozenFrom = never
+	for _, seat := range t.seats {
+		if seat.left == afterThaw {
+			t.Leave(seat)
+		}
+	}
+}
 
 // Receive takes a packet of a player's inputs, unless it runs too far ahead.
 // Those that are older than the window, or than the player's budget reaches, are late.
