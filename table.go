@@ -1,6 +1,7 @@
 package tickahead
 
 import (
+	"encoding/json"
 	"iter"
 
 	"github.com/tickahead/tickahead/internal/ident"
@@ -67,4 +68,21 @@ func (t *Table[T]) OwnedBy(p PlayerID) iter.Seq2[ID, *T] {
 			}
 		}
 	}
+}
+
+// MarshalJSON gives an object of the entities by ID, oldest first, so that a
+// pointer to a world can be logged or handed to a page. It cannot be read back into a Table.
+func (t *Table[T]) MarshalJSON() ([]byte, error) {
+	text := []byte{'{'}
+	for id, entity := range t.All() {
+		fields, err := json.Marshal(entity)
+		if err != nil {
+			return nil, err
+		}
+		if len(text) > 1 {
+			text = append(text, ',')
+		}
+		text = append(append(text, `"`+id.String()+`":`...), fields...)
+	}
+	return append(text, '}'), nil
 }

@@ -1,6 +1,9 @@
 package tickahead_test
 
 import (
+	"encoding/json"
+	"fmt"
+	"math"
 	"os/exec"
 	"slices"
 	"strings"
@@ -87,5 +90,22 @@ func TestVetObjectsToCopyingATable(t *testing.T) {
 		if !strings.Contains(string(output), want) {
 			t.Errorf("go vet did not say %q:\n%s", want, output)
 		}
+	}
+}
+
+func TestAWorldsJSONHasItsEntitiesByID(t *testing.T) {
+	type point struct{ X float32 }
+	var w struct{ Empty, Points tickahead.Table[point] }
+	first, _ := w.Points.Add(point{1})
+	gone, _ := w.Points.Add(point{2})
+	last, _ := w.Points.Add(point{3})
+	w.Points.Remove(gone)
+	want := fmt.Sprintf(`{"Empty":{},"Points":{%q:{"X":1},%q:{"X":3}}}`, first, last)
+	if text, err := json.Marshal(&w); string(text) != want {
+		t.Errorf("got %s, %v; want %s", text, err, want)
+	}
+	w.Points.Add(point{float32(math.NaN())})
+	if text, err := json.Marshal(&w); err == nil {
+		t.Errorf("a NaN gave %s", text)
 	}
 }
