@@ -113,7 +113,8 @@ func Dial[W, I any](ctx context.Context, game tickahead.Game[W, I], addr string,
 }
 
 // Attach is Dial for a server in this process, through the result of its Pipe
-// method. The client closes pipe when it is done with it.
+// method. It waits for the server's Run, so call that in another goroutine. The
+// client closes pipe when it is done with it.
 func Attach[W, I any](ctx context.Context, game tickahead.Game[W, I], pipe io.ReadWriteCloser, config Config) (*Client[W, I], error) {
 	bound, err := bind.New(game)
 	if err != nil {

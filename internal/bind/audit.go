@@ -118,14 +118,19 @@ func (o op) fit(at unsafe.Pointer) (counts int64, fits bool) {
 }
 
 func (o *op) blame(a Auditor, path string, at unsafe.Pointer) {
+	isFloat := o.kind == opGridFloat || o.kind == opBitsFloat
+	a.Unfit(path, o.describe(at), !isFloat || math.Abs(o.loadFloat(at)) <= math.MaxFloat64)
+}
+
+// describe returns a number, or the length of a string or a slice.
+func (o *op) describe(at unsafe.Pointer) string {
 	switch o.kind {
 	case opString:
-		a.Unfit(path, fmt.Sprintf("%d bytes long", len(*(*string)(at))), true)
+		return fmt.Sprintf("%d bytes long", len(*(*string)(at)))
 	case opSlice:
-		a.Unfit(path, fmt.Sprintf("%d long", (*sliceHeader)(at).len), true)
-	default:
-		a.Unfit(path, o.textAt(at), o.kind == opInteger || math.Abs(o.loadFloat(at)) <= math.MaxFloat64)
+		return fmt.Sprintf("%d long", (*sliceHeader)(at).len)
 	}
+	return o.textAt(at)
 }
 
 func (o *op) inSteps(at unsafe.Pointer) float64 {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
+	"strings"
 	"unsafe"
 
 	"github.com/tickahead/tickahead"
@@ -65,6 +67,9 @@ func (l *layout) planKind(kind *Kind, path string) (err error) {
 			err = fmt.Errorf("it takes at least %d bytes, and its MaxBytes or Delivery allows %d", kind.message.least, kind.Limit)
 		}
 		return err
+	}
+	if k := kind.Type.Kind(); k == reflect.String || k == reflect.Slice {
+		return fmt.Errorf("a %s needs a capacity, and only a field can have a tag; use a struct, such as struct{ Value %v `net:\"len=32\"` }", k, kind.Type)
 	}
 	var p plan
 	if err := c.value(&p, kind.Type, 0, path, tags{}); err != nil {
@@ -158,13 +163,31 @@ func (g *Game) Open(parcel step.Wrapped, command step.Role) (p Parcel, err error
 	default:
 		kind := &g.Kinds[p.Kind]
 		if p.Row = make([]int32, len(kind.Lanes)); read(kind.ops, reflect.ValueOf(pointer).UnsafePointer(), p.Row) > 0 {
-			err = errors.New("a value in it is beyond its tags, or not finite")
+			err = g.firstUnfit(kind, reflect.ValueOf(pointer).UnsafePointer())
 		}
 	}
 	if err != nil {
 		err = fmt.Errorf("the %v %q: %w", declared.Role, declared.Name, err)
 	}
 	return p, err
+}
+
+// firstUnfit names a field of a command's value that breaks its tags. It does not quote a string, which may be a secret.
+func (g *Game) firstUnfit(kind *Kind, value unsafe.Pointer) (err error) {
+	eachValue(kind.ops, value, 0, func(o *op, at unsafe.Pointer, lane int) {
+		if _, fits := o.fit(at); fits || err != nil {
+			return
+		}
+		name, limit := "its value", "beyond its tags, or not finite"
+		if field := kind.Lanes[lane].Field; field != 0 {
+			_, name, _ = strings.Cut(g.Schema.Fields[field-1].Path, `"].`)
+		}
+		if o.kind == opString || o.kind == opSlice {
+			limit = "beyond its tags: len=" + strconv.Itoa(o.count)
+		}
+		err = fmt.Errorf("%s is %s, which is %s", name, o.describe(at), limit)
+	})
+	return cmp.Or(err, errors.New("a value in it is beyond its tags, or not finite"))
 }
 
 // NewValue returns a pointer to a new value of an event or a command.

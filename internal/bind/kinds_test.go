@@ -44,6 +44,7 @@ func TestBadUsesAreNamed(t *testing.T) {
 		wantError(t, usesError(tickahead.NewEvent[int](name)), "a name must be")
 	}
 	wantError(t, usesError(tickahead.NewCommand[struct{ Text string }]("c")), `Uses["c"].Text`, "len")
+	wantError(t, usesError(tickahead.NewCommand[string]("c")), `Uses["c"]`, "struct{ Value string `net:")
 	wantError(t, usesError(tickahead.NewServerEvent[struct{ P *int }]("e")), `Uses["e"].P`)
 	wantError(t, usesError(tickahead.NewEvent[struct {
 		X float32 `net:"pos"`
@@ -115,8 +116,12 @@ func TestOpenSaysWhyAParcelCannotGo(t *testing.T) {
 	wantError(t, open(tickahead.NewCommand[purchase]("buy").With(purchase{Count: 1}), step.Command), `"buy"`, "not listed")
 	wantError(t, open(giveCommand.With(purchase{Count: 1}), step.Command), `"give"`, "only a command")
 	wantError(t, open(buyCommand.With(purchase{Count: 1}), step.ServerCommand), `"buy"`, "only a server command")
-	for _, value := range []purchase{{Count: 6}, {Count: 1, Note: "too long"}, {Count: 1, Price: float32(math.NaN())}} {
-		wantError(t, open(buyCommand.With(value), step.Command), `"buy"`, "beyond its tags")
+	for want, value := range map[string]purchase{
+		": Count is 6, which is beyond its tags":                 {Count: 6},
+		": Note is 8 bytes long, which is beyond its tags: len=": {Count: 1, Note: "too long"},
+		": Price is NaN": {Count: 1, Price: float32(math.NaN())},
+	} {
+		wantError(t, open(buyCommand.With(value), step.Command), `"buy"`, want)
 	}
 }
 

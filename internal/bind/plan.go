@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/schema"
@@ -64,6 +65,7 @@ var (
 	playerType = reflect.TypeFor[tickahead.PlayerID]()
 	groupType  = reflect.TypeFor[tickahead.Group]()
 	idType     = reflect.TypeFor[tickahead.ID]()
+	timeType   = reflect.TypeFor[time.Time]()
 	holderType = reflect.TypeFor[table.Holder]()
 
 	errNestedTable = errors.New("a Table cannot be inside an entity, a slice or an input; make it a field of the world, and refer to its entities by ID")
@@ -93,6 +95,9 @@ func blame(path string, err error) error {
 // eachField calls visit for the fields of a struct that are not ignored, and
 // lists them for the comparison at join.
 func (c *planner) eachField(t reflect.Type, path string, visit func(f reflect.StructField, path string, own tags) error) error {
+	if t == timeType {
+		return errors.New("a time.Time cannot be sent or rewound; store a tick from t.Number(), or seconds as an integer")
+	}
 	if slices.Contains(c.open, t) {
 		return errors.New("the type contains itself; put its values in a Table and link them by ID")
 	}
@@ -103,6 +108,9 @@ func (c *planner) eachField(t reflect.Type, path string, visit func(f reflect.St
 		text, tagged := f.Tag.Lookup("net")
 		if !tagged && strings.Contains(" "+string(f.Tag), " net:") {
 			return blame(path, fmt.Errorf("the tag `%s` is malformed; write it as `net:\"a,b=c\"`", f.Tag))
+		}
+		if _, misplaced := f.Tag.Lookup("tickahead"); misplaced {
+			return blame(path, fmt.Errorf("the tag `%s` has the wrong key; tags go under net, as in `net:\"a,b=c\"`", f.Tag))
 		}
 		if f.Name == "_" || strings.TrimSpace(text) == "-" {
 			continue
@@ -165,7 +173,11 @@ func (c *planner) tagged(t reflect.Type, own, outer tags, compile func(all tags)
 		return err
 	}
 	for _, name := range own.names {
-		if c.numbers == numbers && (slices.Contains(blendTags, name) || slices.Contains(numberTags, name)) {
+		switch {
+		case c.numbers != numbers || !slices.Contains(blendTags, name) && !slices.Contains(numberTags, name):
+		case t == playerType, t == groupType:
+			return fmt.Errorf("the tag %s needs an integer or a float, and a %s is only a name; use a plain integer and convert it, or check it in the step", name, t.Name())
+		default:
 			return fmt.Errorf("the tag %s needs an integer or a float", name)
 		}
 	}

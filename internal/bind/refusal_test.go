@@ -55,7 +55,7 @@ func TestBadFieldsAreNamed(t *testing.T) {
 		{make(chan int), "", "chan int"},
 		{1i, "", "complex128"},
 		{uintptr(0), "", "uintptr"},
-		{time.Time{}, "", "cannot be sent"},
+		{time.Time{}, "", "store a tick"},
 		{tree{}, "", "contains itself"},
 		{"", "", "needs a capacity"},
 		{[]int8{}, "", "needs a capacity"},
@@ -81,6 +81,7 @@ func TestBadFieldsAreNamed(t *testing.T) {
 		{0, "server,min=1", "allow zero"},
 		{true, "max=1", "needs an integer or a float"},
 		{tickahead.PlayerID(0), "max=1", "needs an integer or a float"},
+		{tickahead.Group(0), "max=2", "a Group is only a name"},
 		{0, "press", "no meaning"},
 		{0, "pos", "no meaning"},
 		{0, "private", "no meaning"},
@@ -95,6 +96,9 @@ func TestBadFieldsAreNamed(t *testing.T) {
 	}
 	malformed := reflect.StructOf([]reflect.StructField{{Name: "V", Type: emptyType, Tag: "net:server"}})
 	wantError(t, layoutError(malformed, emptyType), "World.V", "malformed")
+	wantError(t, worldError[struct {
+		V int `tickahead:"max=1"`
+	}](), "World.V", "wrong key")
 	wantError(t, worldError[int](), "must be a struct")
 	wantError(t, worldError[tickahead.Table[bag]](), "must be a struct")
 }

@@ -30,7 +30,7 @@ func encodeJoin(game *bind.Game, config *Config) (commands []protocol.Command, e
 			err = errors.New("it is a message, and only commands can enter with a join")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the command Join[%d]: %w", i, err)
+			return nil, fmt.Errorf("Config.Join[%d]: %w", i, err)
 		}
 		commands = append(commands, protocol.NewCommand(0, parcel.Kind, game.Kinds[parcel.Kind].Lanes, parcel.Row))
 	}
