@@ -9,7 +9,7 @@ import (
 )
 
 func TestBotsCanSend(t *testing.T) {
-	hello := tickahead.NewMessage[bool]("hello", tickahead.MessageOptions{MaxBytes: 1})
+	hello := tickahead.NewMessage[bool]("hello", tickahead.MessageConfig{MaxBytes: 1})
 	game := testkit.NewGame()
 	game.Uses = tickahead.Uses{hello}
 	game.Bot = func(_ *testkit.World, b tickahead.Bot) (in testkit.Input) {

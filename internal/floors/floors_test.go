@@ -24,7 +24,7 @@ var floors = [][]string{
 	{"server", "client", "internal/gotool", "internal/launch", "internal/linkflags", "internal/proxy"},
 	{"netsim", "stepcheck", "admin", "replay", "agones", "web", "a2s", "internal/site", "internal/release"},
 	{"cli", "internal/testkit", "internal/chromium"},
-	{"demo/arena", "internal/starter/game/rules"},
+	{"demo/arena", "examples/tutorial/rules", "internal/starter/game/rules"},
 	{"demo/scene"},
 	{"demo/...", "examples/...", "internal/starter/..."},
 	{"cmd/...", "internal/floors"},

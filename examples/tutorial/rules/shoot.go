@@ -1,0 +1,42 @@
+package rules
+
+import (
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/portable"
+)
+
+type Shot struct{ X, Y, Aim float32 }
+
+var Fired = tickahead.NewEvent[Shot]("fired")
+
+func fire(w *World, t *tick, id tickahead.ID) {
+	me := w.Soldiers.Get(id)
+	Fired.Emit(t, Shot{me.X, me.Y, me.Aim}, id)
+	t.OnServer(func() { judge(w, t, me) })
+}
+
+func judge(w *World, t *tick, me *Soldier) {
+	sin, cos := portable.Sincos(me.Aim)
+	for id, seen := range t.SeenBy(me.Owner).Soldiers.All() {
+		dx, dy := seen.X-me.X, seen.Y-me.Y
+		ahead, aside := float32(dx*cos)+float32(dy*sin), float32(dy*cos)-float32(dx*sin)
+		hit := ahead > 0 && ahead < Range && max(aside, -aside) < Radius
+		target := w.Soldiers.Get(id)
+		if !hit || target == nil || target.Team == 0 || target.Team == me.Team {
+			continue
+		}
+		if target.Health--; target.Health == 0 {
+			me.Hero.Kills++
+			respawn(w, t, id)
+		}
+	}
+}
+
+func respawn(w *World, t *tick, id tickahead.ID) {
+	s := w.Soldiers.Get(id)
+	s.X, s.Y, s.Health = 100, float32(t.Rand(id).IntN(Height)), fullHealth
+	if s.Team == 2 {
+		s.X = Width - 100
+	}
+	t.Teleport(id)
+}
