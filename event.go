@@ -16,7 +16,7 @@ type Uses []Use
 type Use interface{ declared }
 
 type (
-	declared = step.Declared
+	declared    = step.Declared
 	declaration = step.Declaration
 )
 
