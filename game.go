@@ -27,6 +27,7 @@ type Game[W, I any] struct {
 	// each tick, once for each player, and must not change w. Without it every
 	// entity is sent to everyone.
 	Sight func(w *W, p PlayerID, s *Sight)
+
 	// Uses lists the game's events, commands and messages.
 	Uses Uses
 
@@ -37,6 +38,8 @@ type Game[W, I any] struct {
 
 // Bot tells [Game.Bot] whose turn it is.
 type Bot struct {
+	_ [0]func() // forbids ==, so that a field of any type can be added
+
 	Player PlayerID
 	// Tick is the tick of the world that the bot is looking at.
 	Tick int64

@@ -1,5 +1,5 @@
-// Package cli gives a game a command line: serve, bots, sim, check, key and token, and
-// with a [Browser], demo, bundle and release.
+// Package cli gives a game a command line: serve, bots, sim, check, replay, key and
+// token, and with a [Browser], demo, bundle and release.
 //
 //	func main() { cli.Main(Rules) }
 //

@@ -74,7 +74,7 @@ func endingError(ending *protocol.Ending) error {
 // Client is one player's connection and prediction. The connection keeps itself
 // alive, however long the game goes without calling Update, until Close.
 //
-// Update and View belong to one goroutine. The other methods are safe from any.
+// Update, View, Confirmed and SetDisplay belong to one goroutine. The other methods are safe from any.
 type Client[W, I any] struct {
 	game      *bind.Game
 	line      *line
@@ -85,6 +85,8 @@ type Client[W, I any] struct {
 
 // Frame is the result of an Update. It is valid until the next.
 type Frame struct {
+	_ [0]func() // forbids ==, so that a field of any type can be added
+
 	// Tick is the latest predicted tick.
 	Tick int64
 	// Complete is false after a join or a cut, until the server knows that the
@@ -156,7 +158,7 @@ func (c *Client[W, I]) Update(controls I) (Frame, error) {
 		c.predictor.Idle()
 	}
 	f := c.predictor.Frame()
-	return Frame{f.Tick, f.Complete, f.Events, f.Messages, nextTick}, err
+	return Frame{Tick: f.Tick, Complete: f.Complete, Events: f.Events, Messages: f.Messages, NextTick: nextTick}, err
 }
 
 // View returns the world to draw, as of the last Update: predicted or

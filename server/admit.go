@@ -24,6 +24,8 @@ const (
 
 // Request is a client's wish to join.
 type Request struct {
+	_ [0]func() // forbids ==, so that a field of any type can be added
+
 	Name, Room string
 	// Token is the client's, of up to 4,096 bytes, as it sent it.
 	Token string

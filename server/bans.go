@@ -45,7 +45,7 @@ func (s *Server) Unban(addresses netip.Prefix) bool {
 	return s.door.Unban(s.now(), addresses)
 }
 
-// Bans returns those in force, oldest first.
+// Bans returns the bans in force, oldest first.
 func (s *Server) Bans() (bans []Ban) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

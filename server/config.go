@@ -77,9 +77,8 @@ type Config struct {
 	// open. It runs as Admit does, and its errors mean the same.
 	NewRoom func(ctx context.Context, name string) (RoomConfig, error)
 
-	// The rest is for the default room.
-
-	// MaxPlayers can be up to 4,096. The default is 256.
+	// MaxPlayers can be up to 4,096. The default is 256. It and the fields
+	// below it are for the default room.
 	MaxPlayers int
 	// RewindWindow is how tardy an input can be and still happen at its own
 	// tick. It can be up to 1 s, or NoRewind. The default is 175 ms.

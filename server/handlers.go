@@ -16,7 +16,8 @@ type Handler struct{ handler }
 
 type handler = servercore.Handler
 
-// Sender is the Send method of a [Room], or of a simulation of one.
+// Sender is the Send method of a [Room], or of a simulation of one. A test may
+// implement it: it will gain no methods.
 type Sender interface {
 	Send(parcel tickahead.Parcel, to ...tickahead.PlayerID) error
 }

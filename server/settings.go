@@ -16,7 +16,7 @@ type Settings struct {
 	Rates        Rates
 }
 
-// Settings returns them as they are now.
+// Settings returns the room's settings as they are now.
 func (m *match) Settings() Settings {
 	config := m.settings.Load()
 	return Settings{cmp.Or(config.RewindWindow, NoRewind), servercore.CopyOffset(config.ForcedOffset), Rates(config.Rates)}

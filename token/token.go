@@ -18,6 +18,8 @@ import (
 
 // Claims is what a token says. Each name can be up to 128 bytes.
 type Claims struct {
+	_ [0]func() // forbids ==, so that a field of any type can be added
+
 	Account string
 	// Room is empty for the default room.
 	Room string
@@ -73,7 +75,7 @@ func Verify(key ed25519.PublicKey, text, server string) (Claims, error) {
 	case err != nil || protocol.CheckToken(text) != nil:
 		return Claims{}, errors.New("the token is damaged, or was not signed with this server's key")
 	}
-	c := Claims{e.Subject, e.Room, server, e.ExpiresAt.Time}
+	c := Claims{Account: e.Subject, Room: e.Room, Server: server, Expires: e.ExpiresAt.Time}
 	if err := c.check(); err != nil {
 		return Claims{}, fmt.Errorf("the token is of no use: %w", err)
 	}

@@ -4,6 +4,8 @@
 //
 // Products are converted before they are added, as in float32(a*b) + c. That
 // stops Go from fusing the two on some CPUs, so every machine steps alike.
+//
+// It is an example to read and copy. Any release may change it.
 package arena
 
 import (

@@ -1,4 +1,6 @@
 // Package page is the web page on which arena is played. Its game is package demo/wasm.
+//
+// It is an example to read and copy. Any release may change it.
 package page
 
 import "embed"

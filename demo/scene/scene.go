@@ -1,4 +1,6 @@
 // Package scene turns arena's world into what demo/page/game.js describes, for the player's wasm and for replays.
+//
+// It is an example to read and copy. Any release may change it.
 package scene
 
 import (

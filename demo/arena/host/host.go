@@ -1,5 +1,7 @@
 // Package host is the part of arena that only a server runs. It is apart from
 // the rules so that a client need not import package server.
+//
+// It is an example to read and copy. Any release may change it.
 package host
 
 import (

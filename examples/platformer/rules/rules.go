@@ -1,6 +1,8 @@
 // Package rules is the platformer without its window: eight heroes, a map of
 // tiles, enemies and lifts, all predicted. It imports no engine, so a server
 // needs no display, and it has only integers, so every CPU steps alike.
+//
+// It is an example to read and copy. Any release may change it.
 package rules
 
 import (
