@@ -46,6 +46,8 @@ type handler struct {
 	logger *slog.Logger
 	guard  *guard
 	routes *http.ServeMux
+	// endpoints are the routes, which a ServeMux does not list.
+	endpoints []endpoint
 
 	viewers, actions slots
 	refusals         *prometheus.CounterVec
@@ -72,8 +74,8 @@ func New(srv *server.Server, config Config) (http.Handler, error) {
 		viewers: make(slots, maxViewers), actions: make(slots, maxActions),
 	}
 	h.reports.changes, h.answers.changes = &h.changes, &h.changes
-	h.routes.Handle("GET /healthz", probe(srv.Health))
-	h.routes.Handle("GET /readyz", probe(srv.Ready))
+	h.handle(endpoint{pattern: "GET /healthz"}, probe(srv.Health))
+	h.handle(endpoint{pattern: "GET /readyz"}, probe(srv.Ready))
 	h.routePage()
 	h.routeViews()
 	h.routeActions()
@@ -99,9 +101,21 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.routes.ServeHTTP(w, r)
 }
 
-// route serves a pattern to those who have the token. If serve fails, it must have written nothing.
-func (h *handler) route(pattern string, serve func(http.ResponseWriter, *http.Request) error) {
-	h.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+// endpoint is a route, with the parameters and the type of body that it takes.
+type endpoint struct {
+	pattern    string
+	parameters []string
+	body       action
+}
+
+func (h *handler) handle(e endpoint, serve http.HandlerFunc) {
+	h.endpoints = append(h.endpoints, e)
+	h.routes.Handle(e.pattern, serve)
+}
+
+// route serves those who have the token. If serve fails, it must have written nothing.
+func (h *handler) route(e endpoint, serve func(http.ResponseWriter, *http.Request) error) {
+	h.handle(e, func(w http.ResponseWriter, r *http.Request) {
 		err := h.guard.checkToken(r)
 		if err == nil {
 			err = serve(w, r)

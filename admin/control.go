@@ -39,7 +39,7 @@ func (h *handler) routeActions() {
 }
 
 func control[A action](h *handler, name string, parameters ...string) {
-	h.route("POST /api/"+name, func(w http.ResponseWriter, r *http.Request) error {
+	h.route(endpoint{"POST /api/" + name, parameters, *new(A)}, func(w http.ResponseWriter, r *http.Request) error {
 		if err := h.actions.take(); err != nil {
 			return err
 		}

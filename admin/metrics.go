@@ -27,7 +27,7 @@ func (h *handler) routeMetrics() {
 	prometheus.WrapRegistererWithPrefix(metricPrefix, registry).MustRegister(
 		game, h.outcomes, h.refusals, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	serve := promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
-	h.route("GET /metrics", func(w http.ResponseWriter, r *http.Request) error {
+	h.route(endpoint{pattern: "GET /metrics"}, func(w http.ResponseWriter, r *http.Request) error {
 		if err := h.viewers.take(); err != nil {
 			return err
 		}

@@ -17,7 +17,7 @@ var (
 
 // routePage serves the page's files to anyone. They hold no data, and the page asks for the token.
 func (h *handler) routePage() {
-	h.routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
+	h.handle(endpoint{pattern: "GET /{$}"}, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		if h.guard.checkToken(r) != nil {
 			w.Header().Set("WWW-Authenticate", challenge)

@@ -32,7 +32,7 @@ func (h *handler) routeViews() {
 
 // view serves what look gives. No lock is held while it is written, so a slow viewer holds up nobody.
 func (h *handler) view(path string, look func(question) any, parameters ...string) {
-	h.route("GET "+path, func(w http.ResponseWriter, r *http.Request) error {
+	h.route(endpoint{pattern: "GET " + path, parameters: parameters}, func(w http.ResponseWriter, r *http.Request) error {
 		if err := h.viewers.take(); err != nil {
 			return err
 		}
