@@ -58,6 +58,8 @@ type match struct {
 	news         bool // since the last Update
 
 	complete bool
+	// failure is why the client cannot go on.
+	failure error
 
 	snapshots       int
 	frames, starved int
@@ -146,6 +148,9 @@ func (m *match) receive(now clock.Instant, play *conn.Play) protocol.Drop {
 	switch {
 	case errors.Is(err, snapshot.ErrStale):
 		return protocol.StaleSnapshot
+	case errors.Is(err, snapshot.ErrFull):
+		m.failure = err
+		return protocol.Oversized
 	case err != nil:
 		return protocol.Malformed
 	}

@@ -153,7 +153,10 @@ func (s *Session) receiveSealed(now clock.Instant, packet []byte) protocol.Drop 
 	if play.Number == 0 || s.match == nil || s.ending != nil {
 		return drop
 	}
-	return s.match.receive(now, &play)
+	if drop = s.match.receive(now, &play); s.match.failure != nil {
+		s.End(now, protocol.Ending{End: stats.Left, Text: s.match.failure.Error()})
+	}
+	return drop
 }
 
 func (s *Session) receiveControl(now clock.Instant) protocol.Drop {

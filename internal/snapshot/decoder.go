@@ -12,6 +12,7 @@ import (
 var (
 	ErrStale     = errors.New("snapshot is a duplicate, or was overtaken by too many")
 	ErrMalformed = errors.New("malformed snapshot")
+	ErrFull      = errors.New("the world in sight takes more than the 256 MiB that a client stores; hide some of it with Game.Sight")
 )
 
 const (
@@ -108,7 +109,9 @@ func (d *Decoder) Decode(seq uint64, data []byte) (Packet, error) {
 		return Packet{}, ErrStale
 	}
 	r := &d.reader
-	if !r.read(d, seq, data) {
+	if ok := r.read(d, seq, data); !ok && r.room < 0 {
+		return Packet{}, ErrFull
+	} else if !ok {
 		return Packet{}, ErrMalformed
 	}
 	d.account.addPacket(len(data))

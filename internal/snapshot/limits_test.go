@@ -21,7 +21,7 @@ func TestAClientStoresOnlySoMuch(t *testing.T) {
 	}
 	full := len(store.versions) + room/store.versionBytes()
 	store.versions = append(make([]version, 0, full), store.versions...)[:full]
-	if _, err := s.decoder.Decode(packet.seq, packet.data); !errors.Is(err, ErrMalformed) {
+	if _, err := s.decoder.Decode(packet.seq, packet.data); !errors.Is(err, ErrFull) {
 		t.Errorf("a full client gives %v", err)
 	}
 	store.versions = store.versions[:full-1]
