@@ -10,12 +10,12 @@ import (
 
 func TestClientPredictsItsOwnIDs(t *testing.T) {
 	var predicted, actual [2]tickahead.ID
-	newMatch(t, client).step(func(w *world, _ *tick) {
+	newMatch(t, onClient).step(func(w *world, _ *tick) {
 		for i := range predicted {
 			predicted[i], _ = w.Ships.Add(ship{Owner: 2})
 		}
 	})
-	newMatch(t, server).step(func(w *world, t *tick) {
+	newMatch(t, onServer).step(func(w *world, t *tick) {
 		for i := range actual {
 			w.Ships.Add(ship{Owner: 1})
 			w.Ships.Add(ship{Owner: 3})
@@ -33,7 +33,7 @@ func TestClientPredictsItsOwnIDs(t *testing.T) {
 }
 
 func TestStaleIDFindsNothing(t *testing.T) {
-	m := newMatch(t, server)
+	m := newMatch(t, onServer)
 	var stale []tickahead.ID
 	for range 3 {
 		m.step(func(w *world, _ *tick) {
@@ -54,7 +54,7 @@ func TestStaleIDFindsNothing(t *testing.T) {
 
 func TestIDAsText(t *testing.T) {
 	var ids [3]tickahead.ID
-	newMatch(t, server).step(func(w *world, t *tick) {
+	newMatch(t, onServer).step(func(w *world, t *tick) {
 		w.Ships.Add(ship{Owner: 7})
 		ids[1], _ = w.Ships.Add(ship{Owner: 7})
 		t.OnServer(func() { ids[2], _ = w.Ships.Add(ship{Owner: 7}) })

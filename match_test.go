@@ -24,8 +24,8 @@ type input struct{ Turn int8 }
 type tick = tickahead.Tick[world, input]
 
 var (
-	server = step.Match{Seed: 1, OnServer: true, Secret: [24]byte{1}}
-	client = step.Match{Seed: 1}
+	onServer = step.Match{Seed: 1, OnServer: true, Secret: [24]byte{1}}
+	onClient = step.Match{Seed: 1}
 )
 
 // match steps a world with whatever function a test gives it.

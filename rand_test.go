@@ -9,11 +9,11 @@ import (
 
 func TestUnseenDrawsShiftNothing(t *testing.T) {
 	var predicted, actual [2]uint64
-	newMatch(t, client).step(func(_ *world, t *tick) {
+	newMatch(t, onClient).step(func(_ *world, t *tick) {
 		dice := t.Rand(tickahead.PlayerID(1))
 		predicted = [2]uint64{dice.Uint64(), dice.Uint64()}
 	})
-	newMatch(t, server).step(func(_ *world, t *tick) {
+	newMatch(t, onServer).step(func(_ *world, t *tick) {
 		t.SecretRand().Uint64()
 		t.Rand(tickahead.PlayerID(1)).Uint64()
 		dice := t.Rand(tickahead.PlayerID(1))
@@ -57,9 +57,9 @@ func TestSecretRand(t *testing.T) {
 		m.step(func(_ *world, t *tick) { draws = [2]uint64{t.SecretRand().Uint64(), t.SecretRand().Uint64()} })
 		return draws
 	}
-	m := newMatch(t, server)
+	m := newMatch(t, onServer)
 	first, second := draw(m), draw(m)
-	if first[0] == first[1] || first == second || first == draw(newMatch(t, client)) {
+	if first[0] == first[1] || first == second || first == draw(newMatch(t, onClient)) {
 		t.Errorf("%v and then %v: want other numbers for each call, tick and secret", first, second)
 	}
 	if m.call.Tick = 0; draw(m) != first {

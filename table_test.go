@@ -35,7 +35,7 @@ func TestTableWorksOutsideAGame(t *testing.T) {
 }
 
 func TestAddAndRemoveWhileIterating(t *testing.T) {
-	newMatch(t, server).step(func(w *world, _ *tick) {
+	newMatch(t, onServer).step(func(w *world, _ *tick) {
 		var ids []tickahead.ID
 		for i := range int32(4) {
 			id, _ := w.Ships.Add(ship{Owner: 5, Number: i})
@@ -56,7 +56,7 @@ func TestAddAndRemoveWhileIterating(t *testing.T) {
 }
 
 func TestPointersLastWhileATableFills(t *testing.T) {
-	m := newMatch(t, server)
+	m := newMatch(t, onServer)
 	faults := m.step(func(w *world, _ *tick) {
 		keptID, _ := w.Ships.Add(ship{Owner: 9})
 		goneID, _ := w.Ships.Add(ship{Number: 7})

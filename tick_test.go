@@ -12,7 +12,7 @@ import (
 )
 
 func TestTickDescribesItsCall(t *testing.T) {
-	m := newMatch(t, client)
+	m := newMatch(t, onClient)
 	m.call = step.Call{Tick: 1 << 40, Players: []ident.Player{2, 5}, Inputs: []int32{-1, 1}, Joined: []ident.Player{5}, Left: []ident.Player{3}}
 	m.step(func(_ *world, now *tick) {
 		got := fmt.Sprint(now.Number()-1<<40, slices.Collect(now.Players()), slices.Collect(now.Joined()), slices.Collect(now.Left()),
@@ -33,7 +33,7 @@ func TestTickDescribesItsCall(t *testing.T) {
 }
 
 func TestTeleportIsNoDistance(t *testing.T) {
-	m := newMatch(t, server)
+	m := newMatch(t, onServer)
 	m.step(func(w *world, _ *tick) { w.Ships.Add(ship{}) })
 	for at, table := range m.game.Schema.Tables {
 		if table.Name != "World.Ships" {

@@ -1,0 +1,45 @@
+package netsim_test
+
+import (
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/tickahead/tickahead/demo/arena"
+	"github.com/tickahead/tickahead/netsim"
+)
+
+func ExampleRun() {
+	report, err := netsim.Run(arena.Rules, netsim.Match{
+		Players: 2, Duration: 2 * time.Second, Link: netsim.Link{RTT: 150 * time.Millisecond, Loss: 0.05},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, c := range report.Clients {
+		fmt.Println(c.Name, "has converged:", c.Converged)
+	}
+	// Output:
+	// player 1 has converged: true
+	// player 2 has converged: true
+}
+
+func ExampleSim() {
+	sim, err := netsim.New(arena.Rules, netsim.Match{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	player, err := sim.Join(netsim.Seat{Link: netsim.Link{
+		RTT: 80 * time.Millisecond, Outages: []netsim.Outage{{At: time.Second, For: time.Minute}},
+	}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	sim.Run(time.Second)
+	fmt.Println(sim.Now(), player.Stats().End)
+	sim.Run(11 * time.Second)
+	fmt.Println(sim.Now(), player.Stats().End)
+	// Output:
+	// 1s connected
+	// 12s timeout
+}
