@@ -1,9 +1,13 @@
+// The race detector would only slow down the simulations, and the packing of the client.
+//go:build !race
+
 package main
 
 import (
 	"bufio"
 	"context"
 	"io"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -92,7 +96,16 @@ func TestThePageLoadsAHeroEnlistsAndFires(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	tab := browser.Open(strings.TrimSpace(url)+"?name=ada", drawn)
+	url = strings.TrimRight(url, "/\n")
+	built, err := http.Get(url + "/client.wasm") // with a cold cache, its build outlasts a tab's patience
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := built.Body.Close(); err != nil || built.StatusCode != http.StatusOK {
+		t.Fatal(built.Status, err)
+	}
+
+	tab := browser.Open(url+"/?name=ada", drawn)
 	tab.Await(`drawn.has("#aaaaaa ada 7 ♥♥♥")`)
 	tab.Key("Digit2", true)
 	tab.Await(`drawn.has("#66aaff ada 7 ♥♥♥")`)

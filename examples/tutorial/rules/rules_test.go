@@ -1,3 +1,6 @@
+// A simulation runs on one goroutine, so the race detector would only slow it down.
+//go:build !race
+
 package rules
 
 import (
