@@ -63,6 +63,8 @@ func (e Event[E]) Emit(t AnyTick, value E, to ...Target) {
 			source = target.mix(source)
 		case Group:
 			source = target.mix(source)
+		default:
+			panic("tickahead: a target must be an ID, a PlayerID or a Group, and not a pointer to one")
 		}
 	}
 	c := t.context()

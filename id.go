@@ -2,6 +2,7 @@ package tickahead
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/tickahead/tickahead/internal/ident"
 )
@@ -36,3 +37,23 @@ func (id ID) String() string {
 
 // MarshalText gives the form of [ID.String], so that IDs show in JSON and logs.
 func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
+
+// UnmarshalText reads what [ID.MarshalText] gave, so that a tool can name an entity in a command.
+func (id *ID) UnmarshalText(text []byte) error {
+	var read ID
+	var table uint8
+	var count uint32
+	numbers, serverOnly := strings.CutSuffix(string(text), "s")
+	if _, err := fmt.Sscanf(numbers, "%d:%d.%d.%d", &table, &read.id.Birth, &read.id.Owner, &count); err != nil {
+		read = ID{}
+	} else {
+		if read.id.Serial = uint32(table)<<ident.TableShift | count&ident.MaxCount; serverOnly {
+			read.id.Serial |= ident.ServerOnly
+		}
+	}
+	if read.String() != string(text) {
+		return fmt.Errorf(`tickahead: %.60q is not an ID; write it as in "3:12.1.0", or "none"`, text)
+	}
+	*id = read
+	return nil
+}

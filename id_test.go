@@ -63,3 +63,27 @@ func TestIDAsText(t *testing.T) {
 		t.Errorf("got %s, %v", text, err)
 	}
 }
+
+func FuzzIDText(f *testing.F) {
+	for _, text := range []string{"none", "3:12.1.0", "255:9223372036854775807.4294967295.8388607s", "", "256:1.1.1", "3:1.1.8388608", "3:012.1.0", "0:0.0.0", "3:1.1.1x"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		var id tickahead.ID
+		if err := id.UnmarshalText([]byte(text)); err == nil && id.String() != text || err != nil && !id.IsZero() {
+			t.Errorf("%q reads as %v, with the error %v", text, id, err)
+		}
+	})
+}
+
+func TestIDsComeBackFromJSON(t *testing.T) {
+	var ids, back [3]tickahead.ID
+	newMatch(t, onServer).step(func(w *world, t *tick) {
+		ids[1], _ = w.Ships.Add(ship{Owner: 7})
+		t.OnServer(func() { ids[2], _ = w.Wrecks.Add(ship{}) })
+	})
+	text, _ := json.Marshal(ids)
+	if err := json.Unmarshal(text, &back); err != nil || back != ids {
+		t.Errorf("%s comes back as %v: %v", text, back, err)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/ident"
 	"github.com/tickahead/tickahead/internal/step"
 )
@@ -56,4 +57,15 @@ func TestTeleportIsNoDistance(t *testing.T) {
 		return
 	}
 	t.Fatal("the schema has no ships")
+}
+
+func TestEmitRefusesWhatOnlyLooksLikeATarget(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("an event for a pointer to a player went to nobody, in silence")
+		}
+	}()
+	newMatch(t, onServer).step(func(_ *world, t *tick) {
+		tickahead.NewEvent[int8]("hit").Emit(t, 1, new(tickahead.PlayerID(1)))
+	})
 }

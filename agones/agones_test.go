@@ -174,3 +174,23 @@ func TestFromEnv(t *testing.T) {
 		}
 	}
 }
+
+func TestOutsideAFleetNothingIsTold(t *testing.T) {
+	t.Setenv("AGONES_SDK_HTTP_PORT", "")
+	sidecar, _ := agones.FromEnv()
+	synctest.Test(t, func(t *testing.T) {
+		srv, err := server.Listen(testkit.NewGame(), server.Config{Addr: server.NoSocket})
+		if err != nil {
+			t.Fatal(err)
+		}
+		go func() { _ = srv.Run(t.Context()) }()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		if sidecar.Attend(ctx, srv); ctx.Err() == nil {
+			t.Error("Attend has returned early, which would stop the server")
+		}
+		if err := errors.Join(srv.Close(), sidecar.Shutdown(t.Context())); err != nil {
+			t.Error(err)
+		}
+	})
+}

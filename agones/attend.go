@@ -27,6 +27,10 @@ const keyAnnotation = "server-key"
 // in hexadecimal, as the annotation agones.dev/sdk-server-key. If a player joins a
 // server that no one has allocated, it allocates itself, so that its fleet keeps it.
 func (s *Sidecar) Attend(ctx context.Context, srv *server.Server) {
+	if s == nil {
+		<-ctx.Done()
+		return
+	}
 	var pinger sync.WaitGroup
 	defer pinger.Wait()
 	ctx, stop := context.WithCancel(ctx)

@@ -37,6 +37,7 @@ const (
 )
 
 // Sidecar is the SDK server of this process's pod. Set its fields before Attend.
+// The methods of a nil one tell nobody: Attend only waits for its context to end.
 type Sidecar struct {
 	// Idle, if set, makes Attend return once the server has been allocated, and has then had no player for this long.
 	Idle time.Duration
@@ -66,6 +67,9 @@ func FromEnv() (*Sidecar, error) {
 // Shutdown tells Agones to delete this server, and tries for up to 5 s. Call it once
 // the server has closed and saved all that it must.
 func (s *Sidecar) Shutdown(ctx context.Context) error {
+	if s == nil {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, shutdownPatience)
 	defer cancel()
 	return s.insist(ctx, "/shutdown")

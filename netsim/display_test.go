@@ -6,6 +6,7 @@ import (
 
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/client"
+	"github.com/tickahead/tickahead/demo/arena"
 )
 
 // displayed returns a stage at 200 ms and 10 snapshots a second, whose player has played for 2 s with that display.
@@ -63,4 +64,14 @@ func TestTheConfirmedWorldIsTheLastThatTheServerSent(t *testing.T) {
 			t.Fatalf("confirmed at %v, and shown at %v", confirmed, firstRow(&view.All).X)
 		}
 	}
+}
+
+func TestOnFrameCanBeEnded(t *testing.T) {
+	sim, err := New(arena.Rules, Match{Players: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	sim.Player(0).OnFrame(func(client.Frame) { t.Fatal("the watcher is still called") })
+	sim.Player(0).OnFrame(nil)
+	sim.Run(time.Second)
 }

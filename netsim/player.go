@@ -100,8 +100,12 @@ func (p *Player[W, I]) ForceOffset(offset *time.Duration) error {
 	return failure(p.node.network.room().ForceOffset(p.node.player, offset))
 }
 
-// OnFrame has watch called after each of the player's updates. The frame's NextTick is not set.
+// OnFrame has watch called after each of the player's updates, or with nil
+// nothing. The frame's NextTick is not set.
 func (p *Player[W, I]) OnFrame(watch func(client.Frame)) {
+	if p.node.watch = nil; watch == nil {
+		return
+	}
 	p.node.watch = func(f clientcore.Frame) {
 		watch(client.Frame{Tick: f.Tick, Complete: f.Complete, Events: f.Events, Messages: f.Messages})
 	}
