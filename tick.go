@@ -11,6 +11,9 @@ import (
 // Tick is what a step knows besides the world. It is valid until the step returns.
 type Tick[W, I any] struct{ running[I] }
 
+// AnyTick is the *[Tick] of any game.
+type AnyTick interface{ context() *step.Context }
+
 type running[I any] = step.Of[I]
 
 func (t *Tick[W, I]) context() *step.Context { return step.Peek(&t.running) }

@@ -1,10 +1,8 @@
 package admin
 
 import (
-	"maps"
 	"math"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -178,31 +176,4 @@ func (s *scrape) addRoom(name string, r *stats.Server) {
 	s.counter("room_skipped_ticks", "Ticks that a room has given up after stalls.", r.SkippedTicks, "room", name)
 	s.counter("room_late_inputs", "Changes of input that came to a room too late for a rewind.", r.Measures.LateInputs.Total, "room", name)
 	s.addTraffic("room_bytes", "A room's bytes, with IP and UDP headers.", r.Measures.UpBytes, r.Measures.DownBytes, "room", name)
-}
-
-// Players may choose rooms' names, and Prometheus remembers every label. So a name keeps
-// its place long after its room has closed, and an hour brings at most maxRoomLabels new ones.
-const maxRoomLabels, roomLabelLife = 128, time.Hour
-
-type roomLabels struct {
-	mu      sync.Mutex
-	seenAt  map[string]time.Time
-	sweptAt time.Time
-}
-
-// admit reports whether an open room has series of its own.
-func (l *roomLabels) admit(now time.Time, name string) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.seenAt == nil {
-		l.seenAt = map[string]time.Time{}
-	} else if now.After(l.sweptAt) {
-		maps.DeleteFunc(l.seenAt, func(_ string, at time.Time) bool { return now.Sub(at) > roomLabelLife })
-		l.sweptAt = now
-	}
-	if _, held := l.seenAt[name]; !held && len(l.seenAt) >= maxRoomLabels {
-		return false
-	}
-	l.seenAt[name] = now
-	return true
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -157,41 +156,4 @@ func describeRecording(_ context.Context, file io.ReadSeeker, asJSON bool, out *
 	_, _ = fmt.Fprintf(table, "game\t%q, version %q\nroom\t%s\nstarted\t%s\nticks\t%d at %.4g a second (%v)\ncomplete\t%s\nkeyframes\t%d\nfile\t%d bytes, in format %d\n",
 		info.Game, info.Version, room, started, info.Ticks, 1/info.TickLength.Seconds(), lengthOf(info), complete, len(info.Keyframes), info.Bytes, info.Format)
 	return table.Flush()
-}
-
-func exportRecording(_ context.Context, file io.ReadSeeker, asJSON bool, out *console) error {
-	lines := &exportedLines{to: out.results, asList: asJSON}
-	err := replay.Export(lines, file)
-	if lines.begun && asJSON {
-		if _, err := io.WriteString(out.results, "]}\n"); err != nil {
-			return err
-		}
-	}
-	if lines.begun && errors.Is(err, replay.ErrCutShort) {
-		return warning{err}
-	}
-	return err
-}
-
-// exportedLines passes JSON Lines on, as they are or as the start of one object that lists them.
-type exportedLines struct {
-	to            io.Writer
-	asList, begun bool
-	// between is owed if more comes.
-	between string
-}
-
-func (l *exportedLines) Write(p []byte) (int, error) {
-	if !l.begun {
-		l.begun, l.between = true, `{"lines":[`
-	}
-	if !l.asList {
-		return l.to.Write(p)
-	}
-	text, ended := strings.CutSuffix(l.between+string(p), "\n")
-	if l.between = ""; ended {
-		l.between = ","
-	}
-	_, err := io.WriteString(l.to, strings.ReplaceAll(text, "\n", ","))
-	return len(p), err
 }

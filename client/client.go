@@ -4,7 +4,6 @@ package client
 
 import (
 	"context"
-	"crypto/ecdh"
 	"errors"
 	"fmt"
 	"io"
@@ -18,42 +17,6 @@ import (
 	"github.com/tickahead/tickahead/internal/step"
 	"github.com/tickahead/tickahead/stats"
 )
-
-// Config sets up a client. The zero value works.
-type Config struct {
-	// Name is the player's, for the server's reports. Room is the room to join;
-	// every server has one with the empty name. Each can be up to 128 bytes.
-	Name, Room string
-	// Password is for a server that has one, and can be up to 256 bytes. Token is from
-	// a matchmaker or for the server's Admit, and can be up to 4,096. Neither is sent
-	// before the server has proved its ServerKey.
-	Password, Token string
-	// ServerKey, if set, is the only key that the server may have. Without it the
-	// connection is still encrypted, but whoever is on the path while it is made
-	// can pose as the server, and read and change everything.
-	ServerKey *ecdh.PublicKey
-	// Timeout is the silence after which the client gives up, from 200 ms to a
-	// day. The default is 10 s.
-	Timeout time.Duration
-	// FixedOffset, if set, replaces the margin that follows the link: the client
-	// runs ahead by its ping plus this. It can be from -1 s to 1 s. The server can overrule it.
-	FixedOffset *time.Duration
-	// InputDelay makes inputs take effect this much later, to the nearest tick and
-	// up to 250 ms. The client predicts that much less, so corrections are smaller.
-	InputDelay time.Duration
-	// SnapshotRate is how many snapshots a second to ask for, from 1 to 1,000. The
-	// default, and the most that is sent, is one for each tick.
-	SnapshotRate float64
-	// ByteRate is the most bytes a second that the server may send, with IP and
-	// UDP headers, from 1,250 up. The default is whatever the link carries.
-	ByteRate float64
-	// CommandRate is the most packets of inputs a second, from 1 to 1,000. Inputs
-	// wait for the next packet, so the client runs that much further ahead. The
-	// default is one for each update that runs a tick.
-	CommandRate float64
-	// Join is up to 16 commands that enter the step on the player's first tick.
-	Join []tickahead.Parcel
-}
 
 // Error is why a join failed or a connection ended.
 type Error struct {
@@ -175,25 +138,6 @@ func (c *Client[W, I]) Send(parcel tickahead.Parcel) error {
 		return fmt.Errorf("client: %w", err)
 	}
 	return c.whileConnected(func(now clock.Instant, s *clientcore.Session) error { return s.Send(now, opened) })
-}
-
-// SetSnapshotRate changes [Config.SnapshotRate].
-func (c *Client[W, I]) SetSnapshotRate(rate float64) error {
-	return c.setRates(func(config *clientcore.Config) { config.SnapshotRate = rate })
-}
-
-// SetByteRate changes [Config.ByteRate].
-func (c *Client[W, I]) SetByteRate(rate float64) error {
-	return c.setRates(func(config *clientcore.Config) { config.ByteRate = rate })
-}
-
-// SetCommandRate changes [Config.CommandRate].
-func (c *Client[W, I]) SetCommandRate(rate float64) error {
-	return c.setRates(func(config *clientcore.Config) { config.CommandRate = rate })
-}
-
-func (c *Client[W, I]) setRates(change func(*clientcore.Config)) error {
-	return c.whileConnected(func(_ clock.Instant, s *clientcore.Session) error { return s.SetRates(change) })
 }
 
 func (c *Client[W, I]) whileConnected(f func(clock.Instant, *clientcore.Session) error) (err error) {

@@ -5,9 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tickahead/tickahead/client"
-
 	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/client"
 	"github.com/tickahead/tickahead/internal/pace"
 	"github.com/tickahead/tickahead/internal/protocol"
 )

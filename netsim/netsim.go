@@ -9,14 +9,12 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/client"
 	"github.com/tickahead/tickahead/internal/servercore"
 	"github.com/tickahead/tickahead/server"
-	"github.com/tickahead/tickahead/stats"
 )
 
 // Match sets up a simulation. The zero value works.
@@ -68,43 +66,6 @@ func (s *Seat) check() error {
 		return cmp.Or(checkRange("FrameRate", s.FrameRate, 0.001, maxFrameRate), s.Link.check("Link"))
 	}
 	return s.Link.check("Link")
-}
-
-// Report is the outcome of a match.
-type Report struct {
-	Clients []Client     `json:"clients"`
-	Server  stats.Server `json:"server"`
-	// Bits says where the bytes sent down went, the largest part first, if [Match.CountBits] is set.
-	Bits []stats.Bits `json:"bits,omitempty"`
-}
-
-// Client is one player's measures as play ends, each from the end that knows it
-// best. Byte rates are as sent.
-type Client struct {
-	stats.Client
-	// PressesSent is the presses that the client gave to a tick, and
-	// PressesApplied those in the server's final ticks.
-	PressesSent    int `json:"presses_sent"`
-	PressesApplied int `json:"presses_applied"`
-	// Converged says that, with the world paused and the link clean, the client's
-	// confirmed state came to equal what it may see of the server's world.
-	Converged bool `json:"converged"`
-
-	difference string
-	replaced   bool // by a later connection of its account
-}
-
-// Divergence says why clients did not converge, a line each, or is empty if all
-// did. Those who left on purpose are not counted, nor is a connection whose
-// player a later one has taken back.
-func (r Report) Divergence() string {
-	var text strings.Builder
-	for _, c := range r.Clients {
-		if !c.Converged && c.End != stats.Left && !c.replaced {
-			text.WriteString(c.Name + ": " + c.difference + "\n")
-		}
-	}
-	return text.String()
 }
 
 // Run plays a whole match.

@@ -7,14 +7,13 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/tickahead/tickahead/internal/snapshot"
-
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/bind"
 	"github.com/tickahead/tickahead/internal/clock"
 	"github.com/tickahead/tickahead/internal/conn"
 	"github.com/tickahead/tickahead/internal/gate"
 	"github.com/tickahead/tickahead/internal/servercore"
+	"github.com/tickahead/tickahead/internal/snapshot"
 	"github.com/tickahead/tickahead/internal/step"
 )
 

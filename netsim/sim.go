@@ -5,15 +5,13 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/tickahead/tickahead/internal/clock"
-	"github.com/tickahead/tickahead/stats"
-
-	"github.com/tickahead/tickahead/internal/servercore"
-	"github.com/tickahead/tickahead/server"
-
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/internal/bind"
+	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/servercore"
 	"github.com/tickahead/tickahead/internal/step"
+	"github.com/tickahead/tickahead/server"
+	"github.com/tickahead/tickahead/stats"
 )
 
 // Sim is a match in progress. It is not safe for concurrent use.

@@ -3,13 +3,13 @@ package page_test
 import (
 	"bytes"
 	"compress/gzip"
-	"github.com/chromedp/cdproto/emulation"
 	"io"
 	"math"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
