@@ -28,6 +28,7 @@ var (
 // seedsThatFailed are kept with what each found.
 var seedsThatFailed = map[uint64]string{
 	5144: "the inputs that a replaced connection had sent ahead hid the new one's",
+	7742: "the same, at 30 Hz",
 }
 
 func TestTorture(t *testing.T) {
