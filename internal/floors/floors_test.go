@@ -10,7 +10,7 @@ import (
 // floors lists the packages from the bottom up. Each may import only those on
 // lower floors. "." is the root, and "x/..." is all that lies in x.
 var floors = [][]string{
-	{"internal/capture", "internal/ident", "internal/plot", "internal/promise", "internal/queue", "internal/wire", "portable"},
+	{"internal/capture", "internal/ident", "internal/plot", "internal/queue", "internal/wire", "portable"},
 	{"stats", "internal/table", "internal/step", "internal/schema", "internal/entropy", "internal/clock",
 		"internal/udp", "internal/link", "internal/traffic"},
 	{"internal/measure", "overlay"},
@@ -23,7 +23,7 @@ var floors = [][]string{
 	{"token", "internal/keyfile", "internal/settings"},
 	{"server", "client", "internal/gotool", "internal/launch", "internal/linkflags", "internal/proxy"},
 	{"netsim", "stepcheck", "admin", "replay", "agones", "web", "a2s", "internal/site", "internal/release"},
-	{"cli", "internal/testkit", "internal/chromium"},
+	{"cli", "internal/testkit", "internal/chromium", "internal/promise"},
 	{"demo/arena", "examples/tutorial/rules", "internal/starter/game/rules"},
 	{"demo/scene"},
 	{"demo/...", "examples/...", "internal/starter/..."},
