@@ -85,7 +85,7 @@ func TestPartsOnLoopback(t *testing.T) {
 	for name, rows := range map[string][]string{
 		"server": {"| Tickahead | ", "| Bare UDP, a packet at a time | ", "| Bare UDP, batched once a tick | ", "| quic-go datagrams | "},
 		"bots":   {"| 3 | "},
-		"rooms":  {"| 2 | "},
+		"rooms":  {"| 1", "| 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

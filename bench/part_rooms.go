@@ -26,8 +26,24 @@ type roomsResult struct {
 }
 
 func roomsPart(s *suite) error {
+	s.print("Rooms of %d arena players at %d Hz on one port of one process, over loopback, for %v after %v of play. "+
+		"The players mash buttons and do not predict. Their process shares the cores with the server's, and makes its ticks late when the two fill them. "+
+		"A tick's lateness is from when it was due until its step began, after any rewind. Bytes are for each player, with IP and UDP headers.",
+		roomPlayers, roomTickRate, s.duration, s.warmUp)
+	t := newTable("Rooms", "Late ms, median", "p99", "Worst", "Server's cores", "Players' cores", "Share of a core for a room", "Heap for a room, MiB",
+		"Ticks a second", "Bytes a second down", "Up")
+	for _, rooms := range []int{(s.rooms + 1) / 2, s.rooms} {
+		if err := s.measureRooms(rooms, t.add); err != nil {
+			return err
+		}
+	}
+	s.print("%s", t)
+	return nil
+}
+
+func (s *suite) measureRooms(count int, addRow func(...string)) error {
 	all := *s
-	all.players = s.rooms * roomPlayers
+	all.players = count * roomPlayers
 	var result roomsResult
 	server, clients, err := all.measure(match{
 		server:       all.roleCommand(job{Role: "rooms server", Profile: "rooms"}),
@@ -37,21 +53,16 @@ func roomsPart(s *suite) error {
 	if err != nil {
 		return err
 	}
-	r, rooms := server.change(), float64(s.rooms)
-	seconds, playerTicks := r.Elapsed.Seconds(), float64(r.Ticks*roomPlayers)
-	t := newTable("Rooms", "Late ms, median", "p99", "Worst", "Share of a core for a room", "Heap for a room, MiB", "Ticks a second", "Bytes a second down", "Up")
-	late := func(i int) string { return figure(result.Lateness[i].Seconds()*1000, 1) }
-	t.add(strconv.Itoa(s.rooms), late(0), late(1), late(2), figure(100*r.CPU.Seconds()/seconds/rooms, 2)+"%",
-		figure(float64(result.HeapBytes)/rooms/(1<<20), 2), figure(float64(r.Ticks)/rooms/seconds, 1),
-		figure(float64(r.DownBytes)/seconds/float64(all.players), 0), figure(float64(r.UpBytes)/seconds/float64(all.players), 0))
-	s.print("Rooms of %d arena players at %d Hz on one port of one process, over loopback, for %v after %v of play. "+
-		"The players mash buttons and do not predict, and their process took %s of a core beside the server's %s. "+
-		"A tick's lateness is from when it was due until its step began, after any rewind. Bytes are for each player, with IP and UDP headers.",
-		roomPlayers, roomTickRate, s.duration, s.warmUp, figure(clients.change().CPU.Seconds()/seconds, 2), figure(r.CPU.Seconds()/seconds, 2))
-	s.print("%s", t)
-	if min(float64(r.DownPackets), float64(r.UpPackets))/playerTicks < keepingUp {
-		s.print("**The players fell behind**, so it was a lighter load than it should be. The machine was busy, or has too few cores for both ends.")
+	r, rooms, label := server.change(), float64(count), strconv.Itoa(count)
+	if float64(min(r.DownPackets, r.UpPackets))/float64(r.Ticks*roomPlayers) < keepingUp {
+		label += " (the players fell behind)"
 	}
+	perSecond := func(total float64) float64 { return total / r.Elapsed.Seconds() }
+	late := func(i int) string { return figure(result.Lateness[i].Seconds()*1000, 1) }
+	cores, players := perSecond(r.CPU.Seconds()), float64(all.players)
+	addRow(label, late(0), late(1), late(2), figure(cores, 2), figure(perSecond(clients.change().CPU.Seconds()), 2), figure(100*cores/rooms, 2)+"%",
+		figure(float64(result.HeapBytes)/rooms/(1<<20), 2), figure(perSecond(float64(r.Ticks))/rooms, 1),
+		figure(perSecond(float64(r.DownBytes))/players, 0), figure(perSecond(float64(r.UpBytes))/players, 0))
 	return nil
 }
 
