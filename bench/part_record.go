@@ -5,7 +5,7 @@ func recordPart(s *suite) error {
 	if err != nil {
 		return err
 	}
-	shares, err := s.goBenchmarks("netsim", "RecordingShare", "20x")
+	shares, err := s.goBenchmarks("netsim", "RecordingShare", "8x")
 	if err != nil {
 		return err
 	}
@@ -16,7 +16,7 @@ func recordPart(s *suite) error {
 		t.add(minutes, figure(m["file-bytes"]/1e6, 2), figure(m["open-ns"]/1e6, 1), figure(m["ns/op"]/1e6, 1), figure(m["ns/op"]/matches["minutes=1"]["ns/op"], 2))
 	}
 	s.print("%s", t)
-	s.print("Arena's server with no socket, on one core: the best of 20 runs of ten seconds, which hold a keyframe. Compressing is done off the tick.")
+	s.print("Arena's server with no socket, on one core: the mean of eight runs of ten seconds, which hold a keyframe. The plain and the recorded server take turns of 250 ms. Compressing is done off the tick.")
 	t = newTable("Players", "A tick, µs", "Recorded, µs", "Recording adds, %", "Compressing, µs a tick")
 	for _, players := range []string{"8", "100"} {
 		m := shares["players="+players]

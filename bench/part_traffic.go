@@ -3,12 +3,14 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"math/rand/v2"
 	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/capture"
@@ -63,11 +65,30 @@ func tsharkCost(file string) (runCost, error) {
 // costOf runs a program, and discards what it prints.
 func costOf(program string, args ...string) (runCost, error) {
 	command := exec.Command(program, args...)
-	if err := command.Run(); err != nil {
+	if err := command.Start(); err != nil {
 		return runCost{}, err
 	}
-	state := command.ProcessState
-	return runCost{(state.UserTime() + state.SystemTime()).Seconds(), peakBytes(state) / 1e6}, nil
+	ended, cost := make(chan error), runCost{megabytes: unknown}
+	go func() { ended <- command.Wait() }()
+	for {
+		select {
+		case err := <-ended:
+			cost.seconds = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
+			return cost, err
+		case <-time.After(2 * time.Millisecond):
+			if peak, known := peakMegabytes(command.Process.Pid); known {
+				cost.megabytes = peak
+			}
+		}
+	}
+}
+
+// peakMegabytes is known only on Linux. The peak in a child's rusage will not do: it starts as its parent's.
+func peakMegabytes(pid int) (peak float64, known bool) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	_, err := fmt.Sscan(rest, &peak)
+	return peak * 1024 / 1e6, err == nil
 }
 
 func writeCapture(path string, packets int) error {

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/clock"
+	"github.com/tickahead/tickahead/internal/gate"
 	recfile "github.com/tickahead/tickahead/internal/record"
 	"github.com/tickahead/tickahead/replay"
 	"github.com/tickahead/tickahead/server"
@@ -19,40 +19,44 @@ import (
 // over ten seconds that hold a keyframe. A real server compresses and writes off
 // the tick, so that is timed apart.
 func BenchmarkRecordingShare(b *testing.B) {
-	const length = warmTape + 10*time.Second
+	const length, turn = warmTape + 10*time.Second, 250 * ms
 	for _, players := range []int{8, 100} {
 		b.Run(fmt.Sprintf("players=%d", players), func(b *testing.B) {
 			game := withDrones(b, players, 0)
 			tape := recordTapeOf(b, game, players, length)
 			var blocks []recfile.Block
-			timed := func(to io.Writer) time.Duration {
+			begin := func(to io.Writer) *gate.Gate {
 				n := beginTape(b, game, server.Config{MaxPlayers: players, Record: to}).network
 				n.recording.write = func(block recfile.Block) error { blocks = append(blocks, block); return nil }
 				tape.play(n.gate, 0, warmTape)
-				blocks = blocks[:0]
-				began := time.Now()
-				tape.play(n.gate, warmTape, length)
-				spent := time.Since(began)
-				if report := n.gate.Report(clock.Instant(length)); len(report.Clients) != players || (len(blocks) > 0) != (to != nil) {
-					b.Fatalf("the server has not followed the tape: %d clients, and %d blocks", len(report.Clients), len(blocks))
-				}
-				return spent
+				return n.gate
 			}
-			var without, with, writing []time.Duration
+			var spent [2]time.Duration
+			var writing time.Duration
 			for b.Loop() {
-				without, with = append(without, timed(nil)), append(with, timed(io.Discard))
+				servers := [2]*gate.Gate{begin(nil), begin(io.Discard)}
+				blocks = blocks[:0]
+				// They take short turns, so that the machine's changes of speed fall on both alike.
+				for from := warmTape; from < length; from += turn {
+					first := int(from/turn) % 2 // the second finds the caches warm
+					for _, i := range [...]int{first, 1 - first} {
+						began := time.Now()
+						tape.play(servers[i], from, from+turn)
+						spent[i] += time.Since(began)
+					}
+				}
+				if clients := servers[1].Report(clock.Instant(length)).Clients; len(clients) != players || len(blocks) == 0 {
+					b.Fatalf("the server has not followed the tape: %d clients, and %d blocks", len(clients), len(blocks))
+				}
 				began := time.Now()
 				for _, block := range blocks {
 					_ = block.Write(io.Discard)
 				}
-				writing = append(writing, time.Since(began))
+				writing += time.Since(began)
 			}
-			// The difference is small beside the noise, which only ever adds.
-			perTick := func(runs []time.Duration) float64 {
-				return float64(slices.Min(runs)) / (length - warmTape).Seconds() / 60
-			}
-			b.ReportMetric(perTick(without), "plain-ns/tick")
-			b.ReportMetric(perTick(with), "recorded-ns/tick")
+			perTick := func(d time.Duration) float64 { return float64(d) / float64(b.N) / (length - warmTape).Seconds() / 60 }
+			b.ReportMetric(perTick(spent[0]), "plain-ns/tick")
+			b.ReportMetric(perTick(spent[1]), "recorded-ns/tick")
 			b.ReportMetric(perTick(writing), "writing-ns/tick")
 		})
 	}
