@@ -20,6 +20,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/tickahead/tickahead/internal/protocol"
 )
 
 // A request is the header and one of these, then four bytes of challenge, which
@@ -85,7 +87,7 @@ func (r *Responder) Answer(from netip.AddrPort, packet []byte) []byte {
 
 // challenge leaves out the port, since a tool may ask from several.
 func (r *Responder) challenge(from netip.Addr, period uint64) (challenge []byte, share int) {
-	address := from.As16()
+	address := protocol.Subscriber(from).Addr().As16()
 	mac := hmac.New(sha256.New, r.secret[:])
 	mac.Write(binary.BigEndian.AppendUint64(address[:], period))
 	sum := mac.Sum(nil)

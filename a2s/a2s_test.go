@@ -133,6 +133,21 @@ func texts(t *testing.T, rest []byte, count, before, perRow, after int) (list []
 	return list
 }
 
+func TestAnIPv6NetworkFloodsAsOneAddress(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, answered := responder(a2s.Status{}), 0
+		address := netip.MustParseAddr("2001:db8::")
+		for range 1000 {
+			address = address.Next()
+			from := netip.AddrPortFrom(address, 1)
+			answered += min(1, len(r.Answer(from, []byte(rules+challenge(t, r, from)))))
+		}
+		if answered != 400 {
+			t.Errorf("it got %d answers", answered)
+		}
+	})
+}
+
 func TestNamesStayText(t *testing.T) {
 	answer := ask(t, responder(a2s.Status{Roster: []a2s.Player{{Name: "a\x00b\x1b[2J\xff\u202e"}, {Name: strings.Repeat("語", 50)}}}), players)
 	if got, want := texts(t, answer[6:], 2, 1, 1, 8), []string{"a?b?[2J??", strings.Repeat("語", 42)}; !slices.Equal(got, want) {

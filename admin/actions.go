@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/server"
 )
 
@@ -37,6 +38,8 @@ type ban struct {
 	DurationS float64            `json:"duration_s"`
 }
 
+func (a ban) needsNoRoom() bool { return a.Player == 0 }
+
 func (a ban) do(h *handler, q question) (_ any, err error) {
 	made := server.Ban{Reason: a.Reason}
 	switch {
@@ -58,17 +61,16 @@ func (a ban) do(h *handler, q question) (_ any, err error) {
 	return made, h.server.Ban(made)
 }
 
-// addressesOf returns a player's IPv4 address, or its IPv6 /64, within which a machine can move at will.
 func addressesOf(room *server.Room, player tickahead.PlayerID) (netip.Prefix, error) {
 	c, err := connected(room.Report(), player)
 	if err != nil {
 		return netip.Prefix{}, err
 	}
-	address := c.Address.Addr().Unmap()
+	address := c.Address.Addr()
 	if !address.IsValid() {
 		return netip.Prefix{}, fmt.Errorf("player %d is in the server's own process, and has no address to ban; kick it", player)
 	}
-	return address.Prefix(min(address.BitLen(), 64))
+	return protocol.Subscriber(address), nil
 }
 
 func parseAddresses(text string) (netip.Prefix, error) {

@@ -27,6 +27,9 @@ type action interface {
 	do(h *handler, q question) (answer any, err error)
 }
 
+// serverWide is an action that may need no room, and so works when the default one has ended.
+type serverWide interface{ needsNoRoom() bool }
+
 func (h *handler) routeActions() {
 	control[kick](h, "kick", "room")
 	control[ban](h, "ban", "room")
@@ -49,7 +52,8 @@ func control[A action](h *handler, name string, parameters ...string) {
 			err = decode("the body", body, &request)
 		}
 		var q question
-		if err == nil {
+		wide, mayBeWide := any(request).(serverWide)
+		if roomless := mayBeWide && wide.needsNoRoom() && r.URL.RawQuery == ""; err == nil && !roomless {
 			q, err = h.questionOf(r, parameters)
 		}
 		logger := h.logger.With("action", name, "from", r.RemoteAddr, "room", clip(r.URL.Query().Get("room")), "request", clip(string(body)))

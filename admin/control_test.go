@@ -53,6 +53,18 @@ func TestBanAndUnban(t *testing.T) {
 	r.join("back", "")
 }
 
+func TestAddressesCanBeBannedWithoutTheDefaultRoom(t *testing.T) {
+	r := newRig(t, admin.Config{})
+	first := r.Room("")
+	if err := first.Close(""); err != nil {
+		t.Fatal(err)
+	}
+	<-first.Done()
+	r.want(200, `POST /api/ban {"addresses":"203.0.113.77"}`)
+	r.want(404, `POST /api/ban {"player":1}`)
+	r.want(404, `POST /api/ban?room=gone {"addresses":"203.0.113.78"}`)
+}
+
 func TestSettingsChange(t *testing.T) {
 	r := newRig(t, admin.Config{})
 	c := r.join("steered", "")

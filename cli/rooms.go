@@ -8,9 +8,6 @@ import (
 	"github.com/tickahead/tickahead/stats"
 )
 
-// maxRooms is the limit of server.Config.MaxRooms.
-const maxRooms = 16_384
-
 type roomFlags struct {
 	RoomsOnDemand bool `help:"Open a room when a join names one that is not open, and close it once it has been empty for 30 s."`
 	MaxRooms      int  `default:"1024" help:"Refuse rooms beyond this many, the default one included."`

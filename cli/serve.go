@@ -11,6 +11,7 @@ import (
 
 	"github.com/tickahead/tickahead/a2s"
 	"github.com/tickahead/tickahead/agones"
+	"github.com/tickahead/tickahead/internal/gate"
 	"github.com/tickahead/tickahead/internal/protocol"
 	"github.com/tickahead/tickahead/internal/servercore"
 	"github.com/tickahead/tickahead/server"
@@ -43,7 +44,7 @@ func (f *serveFlags) Validate() error {
 	return cmp.Or(checkAddress("--listen", f.Listen), f.web.check(), protocol.CheckName("--name", f.Name), within("--max-players", f.MaxPlayers, 1, servercore.MaxPlayers),
 		within("--duration", f.Duration, 0, maxDuration), checkTimeout(f.Timeout), f.Match.check(),
 		within("--drain", f.Drain, 0, maxDuration), within("--agones-idle", f.AgonesIdle, 0, maxDuration),
-		f.Access.check(), within("--max-rooms", f.Rooms.MaxRooms, 1, maxRooms))
+		f.Access.check(), within("--max-rooms", f.Rooms.MaxRooms, 1, gate.MaxRooms))
 }
 
 func (p Program[W, I]) serve(ctx context.Context, flags *serveFlags, out *console) error {

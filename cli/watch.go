@@ -9,6 +9,7 @@ import (
 	"math"
 	"net/http"
 	"net/url"
+	"runtime/debug"
 	"strconv"
 	"sync"
 	"time"
@@ -129,6 +130,11 @@ func (v *viewer[W]) serveFrame(w http.ResponseWriter, r *http.Request) {
 func (v *viewer[W]) frame(at float64, query url.Values) (frame shownFrame, err error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("cli: Program.Show panicked: %v\n%s", value, debug.Stack())
+		}
+	}()
 	r, tick := v.replay, int64(math.Ceil(at))
 	move := r.Step
 	if ahead := tick - r.Tick(); ahead < 0 || ahead > int64(maxFrameGap/v.info.TickLength) || query.Has("jump") {

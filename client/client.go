@@ -102,7 +102,7 @@ func newClient[W, I any](game *bind.Game, line *line, err error) (*Client[W, I],
 
 // Update takes the controls as they are now, and runs the ticks that are due.
 // Call it at any rate: a press is kept until a tick has used it. Once the
-// connection has ended it returns an [*Error], beside a frame that has the last messages.
+// connection has ended it returns an [*Error], beside a frame that has the last events and messages.
 func (c *Client[W, I]) Update(controls I) (Frame, error) {
 	var nextTick time.Time
 	var err error
@@ -111,14 +111,14 @@ func (c *Client[W, I]) Update(controls I) (Frame, error) {
 		if err = endingError(s.Ending()); err == nil {
 			nextTick = c.line.timeOf(now).Add(s.Update(now, row, c.predictor))
 		} else {
-			s.TakeMail(now, c.predictor)
+			s.HandOverLast(now, c.predictor)
 		}
 	})
 	if err == nil {
 		c.predictor.Run() // unlocked: however slow the step is, the connection goes on
 		c.line.with(func(now clock.Instant, s *clientcore.Session) { s.Corrected(now, c.predictor) })
 	} else {
-		c.predictor.Idle()
+		c.predictor.RunLast()
 	}
 	f := c.predictor.Frame()
 	return Frame{Tick: f.Tick, Complete: f.Complete, Events: f.Events, Messages: f.Messages, NextTick: nextTick}, err

@@ -59,8 +59,11 @@ func resolve(ctx context.Context, addr string) ([]netip.AddrPort, error) {
 	if err != nil || port == 0 {
 		return nil, errors.New("the port must be from 1 to 65535")
 	}
-	if ip, _ := netip.ParseAddr(host); host == "" || ip.IsUnspecified() {
+	switch ip, _ := netip.ParseAddr(host); {
+	case host == "" || ip.IsUnspecified():
 		host = "localhost" // as a server on every address gives its own
+	case ip.IsValid(): // the resolver would drop a zone
+		return []netip.AddrPort{netip.AddrPortFrom(ip.Unmap(), uint16(port))}, nil
 	}
 	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 	var remotes []netip.AddrPort

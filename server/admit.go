@@ -161,7 +161,7 @@ func (s *Server) ask(ctx context.Context, request Request) (a Admission, err err
 		})
 	}
 	a.Account, a.Name, a.Room = cmp.Or(a.Account, request.Account), cmp.Or(a.Name, request.Name), cmp.Or(a.Room, request.Room)
-	if err == nil && s.isDraining() && s.RoomOf(a.Account) == nil {
+	if room := s.RoomOf(a.Account); err == nil && s.isDraining() && (room == nil || room.name != a.Room) {
 		return a, errDraining
 	}
 	return a, err
@@ -196,7 +196,7 @@ func (s *Server) roomFor(ctx context.Context, name string) (*Room, error) {
 		case s.config.NewRoom == nil:
 			return nil, ended{gate.NoRoom(name)}
 		case !taken:
-			if room, err := s.openOnDemand(ctx, name); !errors.Is(err, ErrRoomExists) {
+			if room, err := s.openOnDemand(ctx, name); !errors.Is(err, errAgain) {
 				return room, err
 			}
 		case !pause(ctx, retryGap):
@@ -206,15 +206,20 @@ func (s *Server) roomFor(ctx context.Context, name string) (*Room, error) {
 }
 
 func (s *Server) openOnDemand(ctx context.Context, name string) (room *Room, err error) {
+	reserved := false
 	err = s.hook("NewRoom", func() (err error) {
 		room, err = s.openRoom(name, func() (RoomConfig, error) {
+			reserved = true
 			config, err := s.config.NewRoom(ctx, name)
 			config.CloseWhenEmpty, config.closesRecord = cmp.Or(config.CloseWhenEmpty, defaultCloseWhenEmpty), true
 			return config, err
 		})
 		return err
 	})
-	if errors.Is(err, ErrTooManyRooms) {
+	switch {
+	case !reserved && errors.Is(err, ErrRoomExists):
+		return nil, errAgain
+	case errors.Is(err, ErrTooManyRooms):
 		return nil, ended{protocol.Ending{End: stats.ServerFull, Text: "the server has as many rooms as it can"}}
 	}
 	return room, err
@@ -240,13 +245,16 @@ func (s *Server) seat(ctx context.Context, k *gate.Knock, a Admission, askedAt c
 	defer s.mu.Unlock()
 
 	now, holder := room.now(), s.accounts.held[a.Account].room
-	switch claim := room.hall.Claim(now, k, a.Account); {
+	claim := room.hall.Claim(now, k, a.Account)
+	unsettled := s.accounts.releasedSince(a.Account, askedAt) || holder != nil && (holder != room.match || claim != gate.Resume)
+	switch {
 	case claim == gate.InUse:
 		return ended{gate.TokenInUse}
-	case room.ending.Load() != nil, s.accounts.releasedSince(a.Account, askedAt), holder != nil && (holder != room.match || claim != gate.Resume):
-		return errAgain
-	case s.draining && holder == nil:
+	case s.draining && holder != room.match:
 		return errDraining
+	// A join that the room will refuse must not cost the account its place in another.
+	case room.ending.Load() != nil, unsettled && room.hall.Room.Refusal(&k.Join, admission) == nil:
+		return errAgain
 	case !s.door.Hand(now, k, room.hall):
 		return nil
 	}

@@ -252,6 +252,48 @@ func TestAnAccountIsSavedBeforeItIsLoadedAgain(t *testing.T) {
 	})
 }
 
+func TestARefusedJoinLeavesItsAccountPlaying(t *testing.T) {
+	inBubble(t, testkit.NewGame(), server.Config{Admit: accountByName, MaxPlayers: 1}, func(t *testing.T, b *bubble) {
+		newer := testkit.NewGame()
+		newer.Version += "+"
+		b.open("newer", newer)
+		b.open("red", testkit.NewGame())
+		b.open("blue", testkit.NewGame())
+		b.join(client.Config{Name: "b"})
+		player := b.join(client.Config{Name: "a", Room: "red"})
+		wantRefused := func(room string, end stats.End, text string) {
+			_, err := b.try(client.Config{Name: "a", Room: room})
+			wantEnding(t, err, end, text)
+			player.wantPlaying(t, 1)
+		}
+		wantRefused("", stats.ServerFull, "with 1 players")
+		wantRefused("newer", stats.WrongGame, "version")
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		_ = b.Drain(ctx)
+		wantRefused("blue", stats.ServerClosed, "takes no new players")
+	})
+}
+
+func TestCloseWaitsForAdmit(t *testing.T) {
+	var returned atomic.Bool
+	config := server.Config{Admit: func(ctx context.Context, _ server.Request) (server.Admission, error) {
+		<-ctx.Done()
+		time.Sleep(time.Second)
+		returned.Store(true)
+		return server.Admission{}, ctx.Err()
+	}}
+	inBubble(t, testkit.NewGame(), config, func(t *testing.T, b *bubble) {
+		refused := make(chan error, 1)
+		go func() { _, err := b.try(client.Config{}); refused <- err }()
+		time.Sleep(time.Second)
+		if succeed(t, b.Close()); !returned.Load() {
+			t.Error("Admit outlived the server")
+		}
+		wantEnding(t, <-refused, stats.ServerClosed, "")
+	})
+}
+
 func TestJoinsFromOneAddressAreLimited(t *testing.T) {
 	for limited, want := range map[bool]int{false: 0, true: 2} {
 		srv := running(t, testkit.NewGame(), server.Config{JoinsPerMinute: 2, LimitLoopback: limited})

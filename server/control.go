@@ -70,7 +70,7 @@ func (m *match) act(change func() error) error {
 	m.lock.Lock()
 	defer m.lock.Unlock()
 	if m.ended {
-		return failure(errClosed)
+		return failure(fmt.Errorf("the room %q is over: %s", m.name, m.ending.Load().Text))
 	}
 	defer m.flush()
 	return failure(change())

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	defaultMaxRooms, maxRooms = 1024, 16_384
-	defaultCloseWhenEmpty     = 30 * time.Second
+	defaultMaxRooms       = 1024
+	defaultCloseWhenEmpty = 30 * time.Second
 )
 
 // The errors of OpenRoom that a caller may want to match.
@@ -24,7 +24,7 @@ var (
 	ErrTooManyRooms = errors.New("the server has as many rooms as Config.MaxRooms allows")
 )
 
-var errClosed = errors.New("it has been closed")
+var errClosed = errors.New("the server has been closed")
 
 // Room is one match. It has a goroutine and handlers of its own, so a slow step
 // slows it alone, and a panic in the game's code ends it alone. Its methods are

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -95,6 +96,56 @@ func TestARoomOpensOnDemandOnceAndClosesWhenEmpty(t *testing.T) {
 			t.Errorf("it was made %d times, and closed after %v", made.Load(), waited)
 		}
 		b.join(client.Config{Room: "a"}).wantPlaying(t, 1)
+	})
+}
+
+func TestAFailedNewRoomIsNotAskedAgain(t *testing.T) {
+	var asked atomic.Int32
+	config := server.Config{NewRoom: func(context.Context, string) (server.RoomConfig, error) {
+		if asked.Add(1) > 1 {
+			return server.RoomConfig{}, nil
+		}
+		return server.RoomConfig{}, server.ErrRoomExists
+	}}
+	inBubble(t, testkit.NewGame(), config, func(t *testing.T, b *bubble) {
+		_, err := b.try(client.Config{Room: "a"})
+		wantEnding(t, err, stats.Unauthorized, "could not check the join")
+	})
+}
+
+func TestTheEventThatEndsAMatchIsHeard(t *testing.T) {
+	victory, over := tickahead.NewEvent[uint8]("victory"), tickahead.NewServerEvent[bool]("over")
+	game := hooked(func(_ *testkit.World, t *tickahead.Tick[testkit.World, testkit.Input]) {
+		for range t.Joined() {
+			victory.Emit(t, 7)
+			over.Emit(t, true)
+		}
+	})
+	game.Uses = tickahead.Uses{victory, over}
+	inBubble(t, game, server.Config{}, func(t *testing.T, b *bubble) {
+		room, err := b.OpenRoom("duel", server.RoomConfig{Handlers: []server.Handler{
+			server.On(over, func(bool) { _ = b.Room("duel").Close("blue has won") }),
+		}})
+		succeed(t, err)
+		c, err := client.Attach(t.Context(), game, b.Pipe(), client.Config{Room: "duel"})
+		succeed(t, err)
+		defer func() { _ = c.Close() }()
+		<-room.Done()
+		time.Sleep(time.Second)
+		for _, want := range [][]uint8{{7}, nil} {
+			frame, err := c.Update(testkit.Input{})
+			wantEnding(t, err, stats.ServerClosed, "blue has won")
+			var heard []uint8
+			for value := range victory.In(frame.Events) {
+				heard = append(heard, value)
+			}
+			if !slices.Equal(heard, want) {
+				t.Errorf("the game heard %v; want %v", heard, want)
+			}
+		}
+		if err := room.Kick(1, ""); err == nil || !strings.Contains(err.Error(), `"duel" is over: the room has closed: blue has won`) {
+			t.Errorf("a kick gave %v", err)
+		}
 	})
 }
 

@@ -24,7 +24,8 @@ import (
 )
 
 // Server is rooms on a socket. It starts with the default room, whose name is
-// empty, and has that room's methods. All are safe for concurrent use.
+// empty, and has that room's methods. They stay with it if it ends: one that is
+// opened in its place is Room(""). All are safe for concurrent use.
 type Server struct {
 	*match
 
@@ -37,7 +38,7 @@ type Server struct {
 	origin atomic.Pointer[time.Time]
 	// admitting has a token for each call of a hook that is in progress.
 	admitting chan struct{}
-	running   sync.WaitGroup // the rooms
+	running   sync.WaitGroup // the rooms and the joins
 
 	// mu may be taken under a room's lock, and never the other way round.
 	mu       sync.Mutex
@@ -70,8 +71,8 @@ func Listen[W, I any](game tickahead.Game[W, I], config Config) (*Server, error)
 func (s *Server) listen() (_ *Server, err error) {
 	c := &s.config
 	switch {
-	case c.MaxRooms < 0 || c.MaxRooms > maxRooms:
-		return nil, failure(fmt.Errorf("MaxRooms is %d; it must be from 1 to %d", c.MaxRooms, maxRooms))
+	case c.MaxRooms < 0 || c.MaxRooms > gate.MaxRooms:
+		return nil, failure(fmt.Errorf("MaxRooms is %d; it must be from 1 to %d", c.MaxRooms, gate.MaxRooms))
 	case c.TokenKey != nil && (len(c.TokenKey) != ed25519.PublicKeySize || c.ID == ""):
 		return nil, failure(errors.New("TokenKey must be a public Ed25519 key, and needs the ID by which tokens name this server"))
 	}
@@ -109,8 +110,8 @@ func (s *Server) now() clock.Instant {
 }
 
 // Run serves until ctx ends or Close is called. Then it tells the clients,
-// steps their leaves, waits for the handlers, closes the socket and the Conns,
-// and returns nil. A server runs once.
+// steps their leaves, waits for the handlers and for calls of Admit and NewRoom,
+// whose contexts it ends, closes the socket and the Conns, and returns nil. A server runs once.
 //
 // If its last room fails and it has no NewRoom, it stops with that room's error.
 func (s *Server) Run(ctx context.Context) error {
@@ -162,7 +163,7 @@ func (s *Server) turn(joins context.Context, stop bool) (deadline time.Time, ope
 	}
 	s.door.Advance(now)
 	for _, k := range s.door.Knocks() {
-		go s.admit(joins, k)
+		s.running.Go(func() { s.admit(joins, k) })
 	}
 	s.flushDoor()
 	s.reader.turnedAt.Store(int64(now))
@@ -176,7 +177,7 @@ func (s *Server) flushDoor() {
 }
 
 // Close stops the server, and waits for Run to return. Do not call it from the
-// game's step, a handler or the logger.
+// game's step, a handler, Admit, NewRoom or the logger.
 func (s *Server) Close() error {
 	s.mu.Lock()
 	done, wasClosed := s.done, s.closed

@@ -3,6 +3,8 @@ package web
 import (
 	"net/netip"
 	"sync"
+
+	"github.com/tickahead/tickahead/internal/protocol"
 )
 
 // quota bounds connections, in all and from one address. Loopback has no bound
@@ -21,7 +23,7 @@ func newQuota(limit int) *quota {
 
 // take returns nil if there is no room. release may be called more than once.
 func (q *quota) take(from netip.Addr) (release func()) {
-	holder, _ := from.Prefix(min(from.BitLen(), 64)) // an IPv6 /64 is one address
+	holder := protocol.Subscriber(from)
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.total == q.limit || q.held[holder] >= q.share && !from.IsLoopback() {

@@ -1,9 +1,11 @@
 package web
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"runtime/debug"
 	"strings"
 )
 
@@ -28,10 +30,23 @@ func (l *Listener) route(w http.ResponseWriter, r *http.Request) {
 	case strings.HasPrefix(path, routes):
 		http.NotFound(w, r)
 	case l.origins.knowsHost(r):
-		l.page.ServeHTTP(w, r)
+		l.servePage(w, r)
 	default:
 		l.refuse(w, r, http.StatusForbidden, fmt.Sprintf("this server is not known as %.100q; open %s, or add that origin to web.Config.Origins", r.Host, l.url))
 	}
+}
+
+// servePage logs a panic as an error. Those of net/http go to the debug level, among strangers' broken requests.
+func (l *Listener) servePage(w http.ResponseWriter, r *http.Request) {
+	defer func() {
+		if value := recover(); value != nil {
+			if err, _ := value.(error); !errors.Is(err, http.ErrAbortHandler) {
+				l.logger.Error("web.Config.Page panicked", "error", fmt.Sprint(value), "stack", string(debug.Stack()))
+			}
+			panic(http.ErrAbortHandler)
+		}
+	}()
+	l.page.ServeHTTP(w, r)
 }
 
 func (l *Listener) refuse(w http.ResponseWriter, r *http.Request, status int, reason string) {

@@ -6,8 +6,10 @@ import (
 	"crypto/tls"
 	"errors"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"net/netip"
 	"os"
 	"runtime"
@@ -58,6 +60,18 @@ func TestLocalhostServesThePage(t *testing.T) {
 		t.Errorf("the offer is %q", offer)
 	}
 	r.exchange(r.open(dialWebTransport), "a page from localhost dials an IP address")
+}
+
+func TestAPagesPanicIsLogged(t *testing.T) {
+	var log strings.Builder
+	page := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("no template") })
+	r := newRig(t, Config{Page: page, Logger: slog.New(slog.NewTextHandler(&log, nil))})
+	defer func() {
+		if value := recover(); value == nil || !strings.Contains(log.String(), "ERROR") || !strings.Contains(log.String(), "no template") {
+			t.Errorf("the answer ended with %v, and the log is %q", value, log.String())
+		}
+	}()
+	r.route(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, r.URL(), nil))
 }
 
 func TestMaxConns(t *testing.T) {

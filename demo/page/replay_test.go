@@ -25,7 +25,7 @@ import (
 )
 
 // watch records a match of 15 s, and returns the URL that plays it.
-func watch(t *testing.T) string {
+func watch(t *testing.T, show func(*arena.World, cli.Shown) []byte) string {
 	var recording bytes.Buffer
 	path := filepath.Join(t.TempDir(), "match.tkr")
 	if _, err := netsim.Run(arena.Rules, netsim.Match{Players: 3, Duration: 15 * time.Second, Record: &recording}); err != nil {
@@ -34,7 +34,7 @@ func watch(t *testing.T) string {
 	if err := os.WriteFile(path, recording.Bytes(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	program := cli.Program[arena.World, arena.Input]{Game: arena.Rules, Browser: &cli.Browser{Page: page.Files}, Show: page.Show}
+	program := cli.Program[arena.World, arena.Input]{Game: arena.Rules, Browser: &cli.Browser{Page: page.Files}, Show: show}
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	t.Cleanup(func() { cancel(); running.Wait() })
@@ -54,7 +54,7 @@ func TestARecordingPlaysPausesAndScrubs(t *testing.T) {
 		picture = `document.getElementById("field").toDataURL()`
 		button  = `document.getElementById("play").textContent`
 	)
-	browser, url := chromium.Start(t), watch(t)
+	browser, url := chromium.Start(t), watch(t, page.Show)
 	// The page's clock moves a 60th of a second for each frame, however slow the machine is.
 	tab := browser.Open(url, `{ let now = 0; performance.now = () => (now += 1000 / 60); globalThis.frames60 = () => now * 0.06; }`)
 	set := func(id string, value any, event string) {
@@ -98,7 +98,7 @@ func TestARecordingPlaysPausesAndScrubs(t *testing.T) {
 }
 
 func TestAFrameOutsideTheRecordingIsRefused(t *testing.T) {
-	url := watch(t)
+	url := watch(t, page.Show)
 	for at, want := range map[string]int{"0": 200, "10.5": 200, "-1": 400, "NaN": 400, "1e9": 400, "": 400} {
 		response, err := http.Get(url + "replay/frame?at=" + at)
 		if err != nil {
@@ -109,4 +109,9 @@ func TestAFrameOutsideTheRecordingIsRefused(t *testing.T) {
 			t.Errorf("at=%s: %s: %.200s", at, response.Status, body)
 		}
 	}
+}
+
+func TestAPanicInShowIsOnThePage(t *testing.T) {
+	browser, url := chromium.Start(t), watch(t, func(*arena.World, cli.Shown) []byte { panic("no such ship") })
+	browser.Open(url, "").Await(`document.getElementById("notice")?.textContent.includes("Show panicked: no such ship")`)
 }

@@ -137,7 +137,6 @@ func (d *duet) update() {
 		d.predictor = NewPredictor(d.now, &d.session)
 	}
 	d.session.Update(d.now, bind.InputRow(d.inputs, controls{Move: int8(d.hops%3 - 1), Jump: d.hops%4 == 0}), d.predictor)
-	d.session.TakeMail(d.now, d.predictor)
 	d.predictor.Run()
 	d.session.Corrected(d.now, d.predictor)
 	d.predictor.View()

@@ -99,7 +99,7 @@ func (p *Predictor) Confirmed() *snapshot.Confirmed { return &p.confirmed }
 
 // Run applies the snapshots that have come, and steps to the tick that is due.
 func (p *Predictor) Run() {
-	p.Idle()
+	p.begin()
 	if p.news {
 		p.track(&p.confirmed)
 	} else if p.peeked {
@@ -119,8 +119,13 @@ func (p *Predictor) Run() {
 	p.moveOn()
 }
 
-// Idle is Run for a session that has ended. It only opens the last messages.
-func (p *Predictor) Idle() {
+// RunLast is Run for a session that has ended. It steps nothing, so a final event may be any that was predicted.
+func (p *Predictor) RunLast() {
+	p.begin()
+	p.events.Settle(p.Tick())
+}
+
+func (p *Predictor) begin() {
 	p.events.Begin()
 	p.openMail()
 }

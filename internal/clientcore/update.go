@@ -1,6 +1,7 @@
 package clientcore
 
 import (
+	"math"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/bind"
@@ -58,13 +59,18 @@ func (s *Session) Update(now clock.Instant, controls []int32, p *Predictor) time
 			m.starved++
 		}
 	}
-	s.TakeMail(now, p)
+	s.takeMail(now, p)
 	return m.sync.UntilNextTick()
 }
 
-// TakeMail hands p the messages that have come. Update does so too, but this
-// works on a session that has ended.
-func (s *Session) TakeMail(now clock.Instant, p *Predictor) {
+// HandOverLast is Update for a session that has ended. It hands p the messages and
+// final events that have come, though no snapshot of their ticks ever will.
+func (s *Session) HandOverLast(now clock.Instant, p *Predictor) {
+	s.takeMail(now, p)
+	s.match.events.MoveTo(&p.events.Finals, math.MaxInt64)
+}
+
+func (s *Session) takeMail(now clock.Instant, p *Predictor) {
 	if !s.conn.HasMail() {
 		return
 	}

@@ -23,6 +23,9 @@ import (
 // DefaultRoom is the name of the room that a server starts with.
 const DefaultRoom = ""
 
+// MaxRooms is the most that a server can be set to have.
+const MaxRooms = 16_384
+
 // ShutDown ends the connections of a server that stops.
 var ShutDown = protocol.Ending{End: stats.ServerClosed, Text: "the server has shut down"}
 

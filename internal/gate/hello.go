@@ -60,10 +60,8 @@ func (d *Door) receiveHello(now clock.Instant, from conn.Path, hello *secure.Hel
 	return protocol.Taken
 }
 
-// bucket treats an IPv6 /64 as one address.
 func bucket(addr netip.Addr) uint8 {
-	ip := addr.AsSlice()
-	return uint8(crc32.ChecksumIEEE(ip[:min(len(ip), 8)]))
+	return uint8(crc32.ChecksumIEEE(protocol.Subscriber(addr).Addr().AsSlice()))
 }
 
 // accept returns nil if the hello's key is not a usable one.

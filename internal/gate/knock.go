@@ -74,13 +74,13 @@ func (d *Door) knock(now clock.Instant, p *peer, join protocol.Join) {
 	}
 }
 
-// mayJoin counts a join against its address, which for IPv6 is the /64.
+// mayJoin counts a join against its address.
 func (d *Door) mayJoin(now clock.Instant, path conn.Path) bool {
 	address := path.Address().Addr()
 	if !address.IsValid() || address.IsLoopback() && !d.config.LimitLoopback {
 		return true
 	}
-	network, _ := address.Prefix(min(address.BitLen(), 64))
+	network := protocol.Subscriber(address)
 	paid := max(d.joins[network], now).Add(time.Minute / time.Duration(d.config.JoinsPerMinute))
 	if paid.Sub(now) > time.Minute {
 		return false

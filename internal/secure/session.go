@@ -132,6 +132,9 @@ func (s *Session) Open(packet []byte) (lane Lane, number uint64, body []byte, er
 	} else {
 		number = window.newest + uint64(int32(binary.BigEndian.Uint32(header[start:])-uint32(window.newest)))
 	}
+	if int64(number) <= 0 { // numbers start at 1, and one before that would wrap to the highest
+		return 0, 0, nil, ErrMalformed
+	}
 	if !window.fresh(number) {
 		return 0, 0, nil, ErrReplayed
 	}

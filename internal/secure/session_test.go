@@ -3,6 +3,7 @@ package secure
 import (
 	"bytes"
 	"errors"
+	"math"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -85,6 +86,15 @@ func TestReplayWindowEdges(t *testing.T) {
 	}
 	wantRefused(t, server, sealAs(client, newest-windowLength, 0), ErrReplayed)
 	wantRefused(t, server, sealAs(client, newest-windowLength-2, 0), ErrReplayed)
+}
+
+func TestANumberBeforeTheFirstIsRefused(t *testing.T) {
+	client, server := connect(t, 2)
+	wantOpens(t, client, sealAs(server, 5, 0), Play, 5)
+	for _, number := range []uint64{0, math.MaxUint64} {
+		wantRefused(t, client, sealAs(server, number, number-1), ErrMalformed)
+	}
+	wantOpens(t, client, sealAs(server, 6, 0), Play, 6)
 }
 
 func TestWindowBehavesLikeASet(t *testing.T) {
