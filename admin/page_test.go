@@ -125,6 +125,13 @@ func TestThePageShowsAndSteersAServer(t *testing.T) {
 	}
 	awaitText("#rooms-count", "1")
 
+	tab.Eval(`location.hash = "room="`)
+	awaitText("#room-name", "Default room")
+	tab.Eval(`location.hash = "room=gone"`)
+	awaitText("#room-summary", "Choose one from the list.")
+	submit("#rates", "[name=max_snapshot_rate]", "5")
+	awaitText("#rates output", `no room named "gone" is open`)
+
 	if wrong := tab.Eval(`[...violations, ...performance.getEntriesByType("resource").map(r => r.name).filter(url => !url.startsWith(location.origin))]`); wrong != "" {
 		t.Errorf("the page broke its policy, or loaded from elsewhere: %s", wrong)
 	}

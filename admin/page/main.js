@@ -93,7 +93,8 @@ async function round() {
 	const open = await showServer(), room = roomInURL(), closed = !open.includes(room);
 	document.body.classList.toggle("stale", closed);
 	if (!closed) return showRoom(room);
-	shownRoom = undefined;
+	shownRoom = target.player = undefined;
+	target.room = room; // so that no form acts on the room that was shown before
 	setText(byId("room-name"), `The room ${isolated(roomTitle(room))} is not open`);
 	setText(byId("room-summary"), "Choose one from the list.");
 }
