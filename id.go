@@ -24,16 +24,7 @@ func (id ID) IsZero() bool { return id == ID{} }
 
 // String returns a short form for logs: table, spawn tick, owner and count,
 // with an "s" for an entity spawned inside [Tick.OnServer].
-func (id ID) String() string {
-	if id.IsZero() {
-		return "none"
-	}
-	origin := ""
-	if id.id.Serial&ident.ServerOnly != 0 {
-		origin = "s"
-	}
-	return fmt.Sprintf("%d:%d.%d.%d%s", id.id.Table(), id.id.Birth, id.id.Owner, id.id.Serial&ident.MaxCount, origin)
-}
+func (id ID) String() string { return id.id.String() }
 
 // MarshalText gives the form of [ID.String], so that IDs show in JSON and logs.
 func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }

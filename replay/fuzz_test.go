@@ -5,6 +5,7 @@ import (
 	"compress/flate"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"io"
 	"runtime"
 	"slices"
@@ -87,6 +88,17 @@ func FuzzFile(f *testing.F) {
 			}
 		}
 	})
+}
+
+// Its one world would export as 2⁴⁰ empty objects.
+func TestAnExportStopsWhenItsWriterFails(t *testing.T) {
+	header := []byte(`{"max_players":1,"tick_ns":1000000,"secret_seed":"AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA","tables":[{"name":"World","fixed":true,"width":65536,
+		"values":[{"name":"A","type":"array","count":65536,"width":1,"element":[{"type":"slice","first":1,"count":16777216}]}]}]}`)
+	world := bytes.Repeat(binary.AppendVarint([]byte{0}, 1<<24), 1<<16)
+	file := slices.Concat(golden(t)[:preambleBytes], block('H', 0, header, len(header)), block('K', 0, world, len(world)))
+	if err := replay.Export(&bounded{}, bytes.NewReader(file)); !errors.Is(err, io.ErrShortWrite) {
+		t.Errorf("it gives %v", err)
+	}
 }
 
 func TestLengthsCannotMakeTheReaderAllocate(t *testing.T) {

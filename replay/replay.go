@@ -81,6 +81,7 @@ func (r *Replay[W]) World() *W { return bind.Value[W](r.rerun.World) }
 
 // View returns the world that far, from 0 to 1, on the way from the previous
 // tick to this one, blended as for a player. It is valid until the next call, or until the replay moves.
+// In a match without lag compensation, a seek may leave it no previous tick until the next Step.
 func (r *Replay[W]) View(fraction float64) *W {
 	if !(fraction < 1) || r.broken != nil {
 		return r.World()
@@ -183,6 +184,9 @@ func (r *Replay[W]) step() (err error) {
 		tick.Orders[i].Kind = r.kinds[tick.Orders[i].Kind]
 	}
 	frame := r.rerun.Step(&tick.Call, tick.Lags)
+	if r.broken = r.file.Header.CheckHeld(r.rerun.Frames); r.broken != nil {
+		return r.broken
+	}
 	if r.tick = tick.Tick; r.hasher.Hash(r.file.Header.Tables, frame) != tick.Hash {
 		return &Divergence{Tick: int64(r.tick)}
 	}

@@ -4,6 +4,7 @@ package ident
 
 import (
 	"cmp"
+	"fmt"
 	"unsafe"
 )
 
@@ -32,6 +33,18 @@ const (
 
 // Table returns the index of the table that the entity belongs to.
 func (a ID) Table() int { return int(a.Serial >> TableShift) }
+
+// String is the form that users see.
+func (a ID) String() string {
+	if a == (ID{}) {
+		return "none"
+	}
+	origin := ""
+	if a.Serial&ServerOnly != 0 {
+		origin = "s"
+	}
+	return fmt.Sprintf("%d:%d.%d.%d%s", a.Table(), a.Birth, a.Owner, a.Serial&MaxCount, origin)
+}
 
 // Compare orders IDs by birth, then owner, then serial.
 func (a ID) Compare(b ID) int {

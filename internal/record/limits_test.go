@@ -1,10 +1,13 @@
 package record
 
 import (
+	"errors"
 	"testing"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/ident"
+	"github.com/tickahead/tickahead/internal/schema"
+	"github.com/tickahead/tickahead/internal/state"
 	"github.com/tickahead/tickahead/internal/step"
 )
 
@@ -21,5 +24,20 @@ func TestAHeaderAtItsLimitsAndPast(t *testing.T) {
 				t.Errorf("%d past the limit of %s gives %v", past, name, err)
 			}
 		}
+	}
+}
+
+func TestAReplayHoldsOnlyWhatAKeyframeCan(t *testing.T) {
+	h, frames := Header{Tables: []Table{{Fixed: true}}}, state.NewRing(&schema.Schema{Tables: make([]schema.Table, 1)})
+	values := make([]int32, 1<<18)
+	for range 1 << 10 {
+		frames.Push().Tables[0].Values = values
+	}
+	if err := h.CheckHeld(frames); err != nil {
+		t.Errorf("at the limit: %v", err)
+	}
+	frames.Push().Tables[0].Values = values[:1]
+	if err := h.CheckHeld(frames); !errors.Is(err, ErrDamaged) {
+		t.Errorf("past the limit: %v", err)
 	}
 }

@@ -24,6 +24,12 @@ type JSON struct {
 // Text writes JSON as it stands.
 func (j *JSON) Text(text string) { _, _ = j.WriteString(text) }
 
+// failed lets a long row be given up. A bufio.Writer repeats its first error.
+func (j *JSON) failed() bool {
+	_, err := j.Write(nil)
+	return err != nil
+}
+
 // Value writes v as encoding/json does. It must be a value that cannot fail there.
 func (j *JSON) Value(v any) {
 	data, _ := json.Marshal(v)
@@ -74,7 +80,7 @@ func (j *JSON) field(v *schema.Value, row []int32) {
 		return
 	}
 	j.Text("[")
-	for i := range length(v, row) {
+	for i := 0; i < length(v, row) && !j.failed(); i++ {
 		j.Comma(i)
 		j.Row(v.Element, row[v.First+i*v.Width:])
 	}
@@ -95,7 +101,7 @@ func (j *JSON) World(tables []Table, world *state.Frame) {
 			j.Text("[")
 			for i, id := range rows.IDs {
 				j.Comma(i)
-				j.Text(`{"id":"` + idText(id) + `"`)
+				j.Text(`{"id":"` + id.String() + `"`)
 				j.members(table.Values, rows.Row(i), 1)
 				j.Text("}")
 			}
@@ -112,18 +118,6 @@ func length(v *schema.Value, row []int32) int {
 	return min(max(int(row[v.Lane]), 0), v.Count)
 }
 
-// idText is as tickahead.ID.String.
-func idText(id ident.ID) string {
-	if id == (ident.ID{}) {
-		return "none"
-	}
-	origin := ""
-	if id.Serial&ident.ServerOnly != 0 {
-		origin = "s"
-	}
-	return fmt.Sprintf("%d:%d.%d.%d%s", id.Table(), id.Birth, id.Owner, id.Serial&ident.MaxCount, origin)
-}
-
 // appendPlain appends the JSON of a value that has no elements.
 func appendPlain(dst []byte, v *schema.Value, row []int32) []byte {
 	lanes := row[v.Lane:]
@@ -137,7 +131,7 @@ func appendPlain(dst []byte, v *schema.Value, row []int32) []byte {
 		quoted, _ := json.Marshal(string(text)) // a string cannot fail
 		return append(dst, quoted...)
 	case v.Type == schema.TypeID:
-		return strconv.AppendQuote(dst, idText(ident.ID{Birth: ident.Tick(schema.Join(lanes[0], lanes[1])), Owner: ident.Player(lanes[2]), Serial: uint32(lanes[3])}))
+		return strconv.AppendQuote(dst, ident.ID{Birth: ident.Tick(schema.Join(lanes[0], lanes[1])), Owner: ident.Player(lanes[2]), Serial: uint32(lanes[3])}.String())
 	case v.Wide:
 		counts = schema.Join(lanes[0], lanes[1])
 	case v.Unsigned:
@@ -179,7 +173,7 @@ func (h *Header) Compare(recorded, stepped *state.Frame) (Difference, bool) {
 			}
 			continue
 		}
-		path := func(id ident.ID) string { return table.Name + "[" + idText(id) + "]" }
+		path := func(id ident.ID) string { return table.Name + "[" + id.String() + "]" }
 		for i := range max(len(a.IDs), len(b.IDs)) {
 			switch {
 			case i == len(b.IDs) || i < len(a.IDs) && a.IDs[i].Less(b.IDs[i]):

@@ -2,6 +2,7 @@ package record
 
 import (
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"slices"
 	"unsafe"
@@ -54,6 +55,17 @@ func countLanes(tables []Table, world *state.Frame) (lanes int) {
 		}
 	}
 	return lanes
+}
+
+// CheckHeld refuses worlds that no keyframe could hold, which a few bytes of ticks can make a replay pile up.
+func (h *Header) CheckHeld(frames *state.Ring) error {
+	lanes := 0
+	for tick := frames.Oldest(); tick <= frames.Newest(); tick++ {
+		if lanes += countLanes(h.Tables, frames.At(tick)); lanes > maxKeyframeLanes {
+			return fmt.Errorf("%w: at tick %d the worlds that it looks back on are too large for a keyframe", ErrDamaged, frames.Newest())
+		}
+	}
+	return nil
 }
 
 // appendWorld codes world against base, which is nil for one that is empty and zero.

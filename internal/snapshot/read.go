@@ -23,7 +23,8 @@ type packetReader struct {
 	records   []record // table by table: the members, then the others
 	confirmed []entityRef
 	values    []int32
-	room      int // the bytes that may still be stored
+	room      int // the bytes that the tables may still grow by
+	free      int // the versions that this table can take without growing
 }
 
 type entityRef struct{ table, index int32 }
@@ -47,7 +48,7 @@ func (r *packetReader) read(d *Decoder, seq uint64, data []byte) bool {
 		return false
 	}
 	for t := range d.tables {
-		r.table, r.situation = &d.tables[t], situation{tick: r.head.tick}
+		r.table, r.situation, r.free = &d.tables[t], situation{tick: r.head.tick}, len(d.tables[t].free)
 		if r.table.codeFlag(&r.coder, touchedVariant, false) && (!r.readMembers() || !r.readOthers()) {
 			return false
 		}
@@ -162,7 +163,9 @@ func (t *tableFormat) allows(id ident.ID, tick ident.Tick) bool {
 
 func (r *packetReader) readRecord(ref entityRef, id ident.ID, f fate) bool {
 	t, s := r.table, &r.situation
-	r.room -= t.versionBytes()
+	if r.free--; r.free < 0 {
+		r.room -= t.versionBytes()
+	}
 	if r.room < 0 || len(r.records) == maxRecords || r.coder.Overrun() || f != changed && t.Fixed() {
 		return false
 	}

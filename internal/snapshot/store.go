@@ -47,7 +47,8 @@ func (e *stored) spokenFor(tick ident.Tick) {
 // versionBytes is about what a version takes, with its share of the entity.
 func (t *tableFormat) versionBytes() int { return 96 + 4*len(t.Lanes) }
 
-func (t *tableStore) storedBytes() int { return (len(t.versions) - len(t.free)) * t.versionBytes() }
+// storedBytes counts the free versions too, since no other table can have their memory.
+func (t *tableStore) storedBytes() int { return len(t.versions) * t.versionBytes() }
 
 func (t *tableStore) row(at versionIndex) []int32 {
 	width := len(t.Lanes)

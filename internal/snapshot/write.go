@@ -119,7 +119,7 @@ func (w *packetWriter) endStretch() {
 			}
 		}
 		f, run := s.fate, s.count
-		if f == unchangedRun && run < minUnchangedRun {
+		if f == unchangedRun && run < minUnchangedRun && !w.head.raw { // without a model a run is the shorter
 			f, run = unchanged, 1
 		}
 		w.writeStatus(f, run, b.ticks[0] == w.tracker.stageTick && b.moving())
