@@ -45,6 +45,9 @@ func (f *accessFlags) apply(c *server.Config) (err error) {
 	if f.TokenKey != "" {
 		c.TokenKey, err = keyfile.TokenPublic(f.TokenKey)
 	}
+	if errors.Is(err, keyfile.ErrNoKey) {
+		return usageError{ofFlag("--token-key", adviseOnPublicKey(err))}
+	}
 	return ofFlag("--token-key", adviseOnPublicKey(err))
 }
 

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/tickahead/tickahead/cli"
 	"github.com/tickahead/tickahead/client"
 	"github.com/tickahead/tickahead/internal/keyfile"
 	"github.com/tickahead/tickahead/internal/testkit"
@@ -110,6 +111,8 @@ func TestWrongKeysStopTheServerFromStarting(t *testing.T) {
 	const line = "serve --duration 1ms --server-id a --listen " + testkit.Loopback
 	file, _ := newKey(t, "server")
 	signer, _ := newKey(t, "token")
+	start(t, line).exits(2, "--token-key is empty")
+	start(t, line+" --token-key abc").exits(2, "--token-key", "hexadecimal")
 	start(t, line+" --key-file "+file+".gone").exits(1, "--key-file", "key server FILE")
 	start(t, line+" --key-file "+signer).exits(1, "--key-file", "token key")
 	start(t, line+" --token-key "+signer).exits(1, "--token-key", "key public FILE")
@@ -120,7 +123,7 @@ func TestWrongKeysStopTheServerFromStarting(t *testing.T) {
 	for _, flag := range []string{"--joins-per-minute=0", "--reconnect-grace=61m", "--max-rooms=0", "--max-rooms=16385", "--drain=-1s"} {
 		start(t, line+" "+flag).exits(2, strings.Split(flag, "=")[0])
 	}
-	start(t, line+" --joins-per-minute=1000000 --reconnect-grace=1h --max-rooms=16384").exits(0)
+	start(t, line+" --server-id= --joins-per-minute=1000000 --reconnect-grace=1h --max-rooms=16384").exits(0)
 }
 
 func TestRoomsOnDemandHaveHandlersOfTheirOwn(t *testing.T) {
@@ -166,4 +169,17 @@ func TestAGameConfiguresItsServer(t *testing.T) {
 
 func TestVersion(t *testing.T) {
 	start(t, "--version").exits(0).prints(`\A\S+ \S+ \(go1\.\d+.*, ` + runtime.GOOS + `/\w+\)\n\z`)
+}
+
+func TestAKeyGivenInPlaceOfItsFileIsNotLogged(t *testing.T) {
+	file, _ := newKey(t, "server")
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	key, p := string(text), program{Game: testkit.NewGame(), Browser: &cli.Browser{}}
+	const line = "serve --duration 1ms --listen " + testkit.Loopback
+	body := strings.Fields(key)[3]
+	startLine(t, p, line+" --key-file", key).exits(2).keeps(body)
+	startLine(t, p, line+" --web "+testkit.Loopback, "--tls-cert="+file, "--tls-key="+key).exits(1, "--tls-key").keeps(body)
 }

@@ -145,7 +145,7 @@ func TestWebPortInUse(t *testing.T) {
 func TestWrongWebUsageNamesTheFlag(t *testing.T) {
 	for base, flags := range map[string][]string{
 		demoLine:                             {"--http=127.0.0.1", "--listen=127.0.0.1", "--bots=-1", "--bots=40", "--max-players=0", "--tick-rate=0"},
-		serveLine:                            {"--web=127.0.0.1", "--tls-cert=a", "--tls-key=b", "--origin=example.com"},
+		serveLine:                            {"--web=127.0.0.1", "--tls-cert=a", "--tls-key=b", "--origin=example.com", "--origin=https://example.com/game"},
 		"serve --listen " + testkit.Loopback: {"--origin=https://example.com"},
 	} {
 		for _, flag := range flags {

@@ -40,8 +40,12 @@ type host struct {
 func (p Program[W, I]) host(ctx context.Context, game tickahead.Game[W, I], want hosting, out *console) (h host, err error) {
 	h = host{logger: slog.New(slog.NewTextHandler(out, nil)), release: func() {}}
 	want.server.Logger, want.web.Logger = h.logger, h.logger
+	named := want.server.ID != ""
 	if err := p.configure(&want.server, want.roomsOnDemand); err != nil {
 		return h, err
+	}
+	if named && want.server.ID != "" && want.server.TokenKey == nil { // as when a script's key has come out empty
+		return h, usageError{errors.New("--server-id is for tokens, but --token-key is empty, which would let everyone in")}
 	}
 	if want.record != nil {
 		if err := want.record(&want.server); err != nil {

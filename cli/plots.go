@@ -54,23 +54,6 @@ func (f *plotFlags) AfterApply(parsed *kong.Context) error {
 	return err
 }
 
-// checkPage finds out whether the page can be written, and leaves an older one as it is.
-func (f *simFlags) checkPage() error {
-	if f.Plots.HTML == "" {
-		return nil
-	}
-	file, err := os.OpenFile(f.Plots.HTML, os.O_WRONLY|os.O_CREATE, 0o666) //nolint:gosec // A report is for sharing.
-	if err != nil {
-		return fmt.Errorf("--html: %w", err)
-	}
-	page, _ := file.Stat()
-	if link, err := os.Stat(f.Link.Link); err == nil && os.SameFile(page, link) {
-		_ = file.Close()
-		return usageError{fmt.Errorf("--html would overwrite the link file, %s", f.Link.Link)}
-	}
-	return file.Close()
-}
-
 func (f *simFlags) writePage(game string, sections ...plot.Section) error {
 	words := slices.Clone(f.Plots.args)
 	for i, word := range words {

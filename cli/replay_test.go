@@ -42,6 +42,8 @@ func TestSimRecordsForTheReplayCommands(t *testing.T) {
 	before, _ := os.ReadFile(path)
 	onFile(t, sim+" --record", path).exits(1, "never overwritten")
 	onFile(t, "serve --listen "+testkit.Loopback+" --record", path).exits(1, "never overwritten")
+	onFile(t, sim+" --pcap", path).exits(2, "overwrite a recording")
+	onFile(t, sim+" --html", path).exits(2, "overwrite a recording")
 	if after, _ := os.ReadFile(path); !bytes.Equal(before, after) {
 		t.Fatal("the file has changed")
 	}
@@ -72,6 +74,22 @@ func TestSimRecordsForTheReplayCommands(t *testing.T) {
 	result := startLine(t, changed, "replay verify --json", path).exits(1, "tick 70 differs", "World.Visits[2]").object()
 	if result["verified"] != false || result["divergence"].(map[string]any)["field"] != "World.Visits[2]" {
 		t.Errorf("got %v", result)
+	}
+}
+
+func TestSimSpoilsNoFileWithAnother(t *testing.T) {
+	p, dir := program{Game: testkit.NewGame()}, t.TempDir()
+	for _, flags := range [][2]string{{"--record", "--html"}, {"--record", "--pcap"}, {"--html", "--pcap"}} {
+		path := recordingPath(t)
+		startLine(t, p, "sim --duration 1s", flags[0], path, flags[1], path).exits(2, flags[1]+" would overwrite the file of "+flags[0])
+	}
+	older := filepath.Join(dir, "older.pcap")
+	if err := os.WriteFile(older, []byte("packets"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	startLine(t, p, "sim --duration 1s", "--pcap", older, "--html", filepath.Join(dir, "absent", "page.html")).exits(1, "--html")
+	if kept, _ := os.ReadFile(older); string(kept) != "packets" {
+		t.Errorf("the older capture is now %q", kept)
 	}
 }
 

@@ -80,6 +80,9 @@ func (p Program[W, I]) simulate(ctx context.Context, flags *simFlags, out *conso
 		return err
 	}
 	defer recording.abandon()
+	if err := flags.checkOutputs(); err != nil {
+		return err
+	}
 	var pcap pcapFile
 	if match.Capture, err = pcap.create(&flags.Capture); err != nil {
 		return err
@@ -87,9 +90,6 @@ func (p Program[W, I]) simulate(ctx context.Context, flags *simFlags, out *conso
 	defer pcap.abandon()
 	sim, err := netsim.New(game, match)
 	if err != nil {
-		return err
-	}
-	if err := flags.checkPage(); err != nil {
 		return err
 	}
 	var history course

@@ -13,6 +13,9 @@ import (
 
 var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
 
+// brokenPipe is SIGPIPE, which has no name on wasm.
+const brokenPipe = syscall.Signal(13)
+
 // ownsSignals marks the context of Main. A caller of Run keeps its signals to itself.
 type ownsSignals struct{}
 
@@ -23,6 +26,8 @@ func secondSignal(ctx context.Context, logger *slog.Logger) (hurried context.Con
 	if ctx.Value(ownsSignals{}) == nil {
 		return hurried, hurry
 	}
+	// In "serve | tee", Ctrl+C ends tee too, and the next line of the log would end the server.
+	signal.Notify(make(chan os.Signal, 1), brokenPipe)
 	signals, done := make(chan os.Signal, 2), make(chan struct{})
 	signal.Notify(signals, stopSignals...)
 	awaited := 2

@@ -1,6 +1,8 @@
 package cli_test
 
 import (
+	"bufio"
+	"errors"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -80,6 +82,25 @@ func TestSIGTERMTellsThePlayersAndSavesAll(t *testing.T) {
 	testkit.AwaitEnd(t, player, stats.ServerClosed)
 	wantEnds(t, served.exits(0, "saved player=1").report(1), "server_closed")
 	startProgram(t, program{Game: savingGame()}, "replay", "info", "--json", recording).exits(0).prints(`"complete": true`)
+}
+
+func TestServeStopsInGoodOrderWhenItsLogsReaderHasGone(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot send SIGTERM")
+	}
+	process := exec.CommandContext(t.Context(), os.Args[0], "serve", "--listen", testkit.Loopback)
+	process.Env = append(os.Environ(), saveTime+"=0s", "GORACE=atexit_sleep_ms=0")
+	log, err := process.StderrPipe()
+	if err == nil {
+		err = process.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	line, err := bufio.NewReader(log).ReadString('\n')
+	if err = errors.Join(err, log.Close(), process.Process.Signal(syscall.SIGTERM), process.Wait()); err != nil {
+		t.Errorf("after %q it ended with %v", line, err)
+	}
 }
 
 func TestDrainLetsAMatchFinish(t *testing.T) {

@@ -37,7 +37,7 @@ type sweepMatch struct {
 
 // sweep plays the match on each link of the grid. At an interrupt it reports those that it has finished.
 func sweep[W, I any](ctx context.Context, game tickahead.Game[W, I], match netsim.Match, duration time.Duration, flags *simFlags, out *console) error {
-	if err := flags.checkPage(); err != nil {
+	if err := flags.checkOutputs(); err != nil {
 		return err
 	}
 	rtts, losses := flags.Plots.SweepRTT, flags.Plots.SweepLoss

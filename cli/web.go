@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tickahead/tickahead/internal/origin"
 	"github.com/tickahead/tickahead/web"
 )
 
@@ -30,9 +31,11 @@ func (f *webFlags) check() error {
 	case (f.TLSCert == "") != (f.TLSKey == ""):
 		return errors.New("--tls-cert and --tls-key go together; give both")
 	}
-	for _, origin := range f.Origin {
-		if origin != "*" && !strings.Contains(origin, "://") {
-			return fmt.Errorf("--origin is %q; write it with its scheme, as in https://example.com", origin)
+	for i, text := range f.Origin {
+		text = strings.TrimSpace(text) // as after a comma in a variable
+		f.Origin[i] = text
+		if _, ok := origin.Parse(text); !ok && text != "*" {
+			return fmt.Errorf("--origin is %q; write it with its scheme and no path, as in https://example.com", text)
 		}
 	}
 	return checkAddress("--web", f.Web)

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+
+	"github.com/tickahead/tickahead/internal/origin"
 )
 
 func FuzzOrigin(f *testing.F) {
@@ -14,7 +16,7 @@ func FuzzOrigin(f *testing.F) {
 	f.Add("[::1]:1", "HTTPS://Game.example:443/")
 	f.Add("other.example", "")
 	f.Add("127.0.0.1", "null")
-	rules := origins{listed: []origin{{"https", "game.example", "443"}}, loopback: true}
+	rules := origins{listed: []origin.Origin{{Scheme: "https", Host: "game.example", Port: "443"}}, loopback: true}
 	f.Fuzz(func(t *testing.T, host, page string) {
 		if !rules.allow(&http.Request{Host: host, Header: http.Header{"Origin": {page}}}) {
 			return

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/tickahead/tickahead/internal/origin"
 )
 
 func TestOriginRules(t *testing.T) {
@@ -35,7 +37,7 @@ func TestOriginRules(t *testing.T) {
 		{public, "desk.example:1", "http://localhost:1", false},
 		{secure, "game.example:443", "https://game.example", true},
 		{secure, "game.example:1", "http://game.example:1", false},
-		{origins{listed: []origin{anyOrigin}, loopback: true}, "localhost:1", "null", true},
+		{origins{listed: []origin.Origin{anyOrigin}, loopback: true}, "localhost:1", "null", true},
 	} {
 		if got := c.rules.allow(&http.Request{Host: c.host, Header: from(c.page)}); got != c.want {
 			t.Errorf("%+v: got %v", c, got)

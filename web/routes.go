@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"runtime/debug"
 	"strings"
+
+	"github.com/tickahead/tickahead/internal/origin"
 )
 
 // The client's js files know these too.
@@ -98,7 +100,7 @@ func (l *Listener) serveOffer(w http.ResponseWriter, r *http.Request) {
 		}
 		// For WebTransport a browser tries just one of localhost's addresses, so it is told one that works.
 		local := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-		if asked, _ := parseOrigin("http://" + r.Host); asked.host == "localhost" && local.IP.IsLoopback() {
+		if asked, _ := origin.Parse("http://" + r.Host); asked.Host == "localhost" && local.IP.IsLoopback() {
 			text := local.String()
 			offer = fmt.Appendln(offer, "host", text[:strings.LastIndex(text, ":")])
 		}

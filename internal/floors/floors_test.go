@@ -19,7 +19,7 @@ var floors = [][]string{
 	{"internal/timeline", "internal/conn", "internal/record"},
 	{"internal/servercore", "internal/clientcore"},
 	{"internal/gate"},
-	{"internal/textfile"},
+	{"internal/textfile", "internal/origin"},
 	{"token", "internal/keyfile", "internal/settings"},
 	{"server", "client", "internal/gotool", "internal/launch", "internal/linkflags", "internal/proxy"},
 	{"netsim", "stepcheck", "admin", "replay", "agones", "web", "a2s", "internal/site", "internal/release"},

@@ -67,6 +67,9 @@ func TokenPublic(arg string) (ed25519.PublicKey, error) {
 	return public(arg, func(raw []byte) (ed25519.PublicKey, error) { return raw, nil })
 }
 
+// ErrNoKey is for text that was given as a public key.
+var ErrNoKey = errors.New("it is neither 64 hexadecimal digits nor the name of a file")
+
 func public[K any](arg string, fromBytes func([]byte) (K, error)) (key K, err error) {
 	const size = 32 // of either kind
 	if raw, err := hex.DecodeString(strings.TrimSpace(arg)); err == nil && len(raw) == size {
@@ -74,7 +77,7 @@ func public[K any](arg string, fromBytes func([]byte) (K, error)) (key K, err er
 	}
 	found, err := read(arg)
 	if errors.Is(err, fs.ErrNotExist) {
-		return key, errors.New("it is neither 64 hexadecimal digits nor the name of a file")
+		return key, ErrNoKey
 	} else if err != nil {
 		return key, err
 	}

@@ -163,3 +163,10 @@ func (f *File) content(h *head) ([]byte, error) {
 	}
 	return plain, nil
 }
+
+// IsOne reports whether file starts as a recording does.
+func IsOne(file io.Reader) bool {
+	head := make([]byte, len(magic))
+	_, err := io.ReadFull(file, head)
+	return err == nil && string(head) == magic
+}

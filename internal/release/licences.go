@@ -33,7 +33,7 @@ func licencesIn(dir string) (files []file, err error) {
 // notices joins the licences of all else that is in the program and its client: Go,
 // each module, and what a package keeps in a folder named third_party.
 func (p *Plan) notices(ctx context.Context, target string) (text []byte, err error) {
-	const format = "{{with .Module}}{{$.ImportPath}}/third_party\t{{$.Dir}}/third_party\n{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{end}}"
+	const format = "{{with .Module}}{{.Path}}\t{{.Version}}\t{{$.ImportPath}}\t{{$.Dir}}{{end}}"
 	root, rootErr := p.goFor(ctx, target, "env", "GOROOT")
 	program, programErr := p.goFor(ctx, target, "list", "-deps", "-f", format, "--", p.Program)
 	client, clientErr := p.goFor(ctx, "js/wasm", "list", "-deps", "-f", format, "--", p.Client)
@@ -42,8 +42,15 @@ func (p *Plan) notices(ctx context.Context, target string) (text []byte, err err
 	}
 	folders := map[string]string{"Go": root}
 	for line := range strings.SplitSeq(program+"\n"+client, "\n") {
-		if name, dir, ok := strings.Cut(line, "\t"); ok && dir != "" {
-			folders[name] = dir
+		fields := strings.Split(line, "\t")
+		if len(fields) != 4 {
+			continue
+		}
+		module, version, path, dir := fields[0], fields[1], fields[2], fields[3]
+		folders[path+"/third_party"] = filepath.Join(dir, "third_party")
+		// Go gives no folder for a module that is vendored, so it is found from the package's.
+		if top := strings.TrimSuffix(dir, filepath.FromSlash(strings.TrimPrefix(path, module))); top != filepath.Clean(p.Source) {
+			folders[strings.TrimSpace(module+" "+version)] = top
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(folders)) {

@@ -12,6 +12,9 @@ import (
 
 var secretName = regexp.MustCompile(`(^|-)(password|passphrase|secret|token)$`)
 
+// pemBlock finds a key that was given where the name of its file belongs.
+var pemBlock = regexp.MustCompile(`(?s)-*BEGIN [A-Z ]*PRIVATE KEY-.*?(END [A-Z ]*PRIVATE KEY-+|$)`)
+
 // distinctBytes is the length from which a secret in a text is taken for no chance.
 const distinctBytes = 8
 

@@ -91,7 +91,7 @@ func flagsIn(text string) (names []string) {
 // Explain returns the text of an error without the secrets among the settings and
 // args, and with where each flag that it names was set. ctx may be nil.
 func (s *Settings) Explain(err error, ctx *kong.Context, args []string) string {
-	text := err.Error()
+	text := pemBlock.ReplaceAllString(err.Error(), "(secret)")
 	if ctx != nil {
 		text = s.conceal(text, ctx, args)
 	}

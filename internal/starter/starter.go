@@ -30,7 +30,7 @@ func Write(dir, library string) error {
 	if err != nil {
 		return err
 	}
-	files[".gitignore"] = fmt.Appendf(nil, "/%s\n/%[1]s.exe\n/client.zip\n", name)
+	files[".gitignore"] = fmt.Appendf(nil, "/%s\n/%[1]s.exe\n/client.zip\n/dist\n", name)
 	err = fs.WalkDir(template, "game", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
