@@ -1,6 +1,8 @@
 package record
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"testing"
 	"time"
@@ -23,6 +25,25 @@ func TestAHeaderAtItsLimitsAndPast(t *testing.T) {
 			if err := h.check(); (err != nil) != (past == 1) {
 				t.Errorf("%d past the limit of %s gives %v", past, name, err)
 			}
+		}
+	}
+}
+
+func TestTheLargestHeaderAndAByteMore(t *testing.T) {
+	header, err := json.Marshal(Header{TickLength: time.Second, Secret: make([]byte, len(step.Match{}.Secret)), MaxPlayers: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for size, want := range map[int]error{4 << 20: nil, 4<<20 + 1: ErrDamaged} {
+		padded := append(bytes.Repeat([]byte(" "), size-len(header)), header...)
+		var file bytes.Buffer
+		for _, block := range []Block{{Kind: HeaderBlock, Data: padded}, {Kind: KeyframeBlock}, {Kind: EndBlock}} {
+			if err := block.Write(&file); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if _, err := Open(bytes.NewReader(file.Bytes())); !errors.Is(err, want) {
+			t.Errorf("a header of %d bytes gives %v, want %v", size, err, want)
 		}
 	}
 }

@@ -1,0 +1,37 @@
+package traffic
+
+import (
+	"net/netip"
+	"testing"
+	"time"
+)
+
+func TestPortsOnOneAddressAtTheirLimitAndPast(t *testing.T) {
+	for _, ports := range []int{1024, 1025} {
+		talks := make([]talk, ports)
+		for i := range talks {
+			client := netip.AddrPortFrom(netip.MustParseAddr("192.0.2.1"), uint16(2000+i))
+			talks[i] = talk{down: &flow{ends: ends{to: client}}, up: &flow{ends: ends{from: client}}}
+		}
+		// The ports take turns on one machine's counter. The first leaves early, so it is the quietest.
+		const rounds = 40
+		for n := range rounds * ports {
+			if n == (rounds-1)*ports {
+				continue
+			}
+			up, at := talks[n%ports].up, time.Duration(n)*50*time.Microsecond
+			up.packets++
+			up.span.include(at)
+			up.ids.add(at, uint16(n))
+		}
+		for i, c := range findMachines(talks) {
+			want := 1
+			if i == 0 && ports > 1024 {
+				want = 0
+			}
+			if c.machine != want {
+				t.Fatalf("port %d of %d is on machine %d, want %d", i, ports, c.machine, want)
+			}
+		}
+	}
+}
