@@ -13,6 +13,10 @@ import (
 	"github.com/tickahead/tickahead/internal/step"
 )
 
+func validHeader() Header {
+	return Header{TickLength: time.Second, Secret: make([]byte, len(step.Match{}.Secret)), MaxPlayers: 1}
+}
+
 func TestAHeaderAtItsLimitsAndPast(t *testing.T) {
 	for name, set := range map[string]func(h *Header, past int){
 		"players":   func(h *Header, past int) { h.MaxPlayers = 16384 + past },
@@ -20,7 +24,7 @@ func TestAHeaderAtItsLimitsAndPast(t *testing.T) {
 		"lanes":     func(h *Header, past int) { h.Tables = []Table{{Row: Row{Width: 1<<24 + past}, Fixed: true}} },
 	} {
 		for past := range 2 {
-			h := Header{TickLength: time.Second, Secret: make([]byte, len(step.Match{}.Secret)), MaxPlayers: 1}
+			h := validHeader()
 			set(&h, past)
 			if err := h.check(); (err != nil) != (past == 1) {
 				t.Errorf("%d past the limit of %s gives %v", past, name, err)
@@ -30,7 +34,7 @@ func TestAHeaderAtItsLimitsAndPast(t *testing.T) {
 }
 
 func TestTheLargestHeaderAndAByteMore(t *testing.T) {
-	header, err := json.Marshal(Header{TickLength: time.Second, Secret: make([]byte, len(step.Match{}.Secret)), MaxPlayers: 1})
+	header, err := json.Marshal(validHeader())
 	if err != nil {
 		t.Fatal(err)
 	}
