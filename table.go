@@ -28,8 +28,9 @@ func (t *Table[T]) Add(entity T) (ID, bool) {
 
 // Get returns the entity with that ID, or nil if there is none.
 func (t *Table[T]) Get(id ID) *T {
-	if e := table.Peek(&t.rows).Find(id.id); e != nil {
-		return (*T)(e.Row)
+	store := table.Peek(&t.rows)
+	if e := store.Find(id.id); e != nil {
+		return (*T)(store.Row(e))
 	}
 	return nil
 }

@@ -168,14 +168,15 @@ func (w *World) ShowTable(picture *state.Picture, t int) {
 	}
 	entries := w.stores[t].Entries()
 	for i := range entries {
-		storeBlends(blends, entries[i].Row, rows.Row(i), values[i*len(blends):], picture.Extents[t])
+		storeBlends(blends, w.stores[t].Row(&entries[i]), rows.Row(i), values[i*len(blends):], picture.Extents[t])
 	}
 }
 
 // ShowEntity is Show for the i-th of the entities that SetEntities has given table t.
 func (w *World) ShowEntity(t, i int, row []int32, blended []float64, extents []state.Extent) {
 	part := &w.game.layout.parts[t]
-	entity := w.stores[t].Entries()[i].Row
+	store := w.stores[t]
+	entity := store.Row(&store.Entries()[i])
 	w.writer.write(part.ops, entity, row)
 	storeBlends(part.blends, entity, row, blended, extents)
 }

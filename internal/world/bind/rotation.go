@@ -79,7 +79,7 @@ func (w *World) ShowFrame(frame *state.Frame) {
 		default:
 			entries := w.stores[t].Entries()
 			for i := range entries {
-				w.storeQuaternions(t, entries[i].Row, rows.Row(i))
+				w.storeQuaternions(t, w.stores[t].Row(&entries[i]), rows.Row(i))
 			}
 		}
 	}

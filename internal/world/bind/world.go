@@ -179,15 +179,17 @@ func (w *World) save(out *state.Frame) Faults {
 			}
 			continue
 		}
-		entries, refused := w.stores[t].Sweep()
+		store := w.stores[t]
+		entries, refused := store.Sweep()
 		w.faults.addRefused(t, refused)
 		rows.Resize(len(entries))
 		exact[t] = true
 		for i := range entries {
 			row := rows.Row(i)
 			rows.IDs[i] = entries[i].ID
-			if bad := read(parts[t].ops, entries[i].Row, row); bad > 0 {
-				w.faults.addUnfit(parts[t].lossy, entries[i].Row, bad)
+			entity := store.Row(&entries[i])
+			if bad := read(parts[t].ops, entity, row); bad > 0 {
+				w.faults.addUnfit(parts[t].lossy, entity, bad)
 				exact[t] = false
 			}
 			if jumps {
@@ -251,8 +253,9 @@ func (w *World) writeTable(t int, ops []op, rows *state.Rows) {
 		w.writer.write(ops, w.value, rows.Values)
 		return
 	}
-	entries := w.stores[t].Entries()
+	store := w.stores[t]
+	entries := store.Entries()
 	for i := range entries {
-		w.writer.write(ops, entries[i].Row, rows.Row(i))
+		w.writer.write(ops, store.Row(&entries[i]), rows.Row(i))
 	}
 }

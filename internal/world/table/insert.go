@@ -2,7 +2,6 @@ package table
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/tickahead/tickahead/internal/base/ident"
 	"github.com/tickahead/tickahead/internal/base/ordered"
@@ -20,8 +19,8 @@ const (
 // are in order of owner, so adds for several owners in turn belong among earlier ones,
 // and making room for each would cost as much as there have been adds.
 type aside struct {
-	ordered.Set[Entry]                  // the live ones
-	removed            []unsafe.Pointer // the rows of the others, until Sweep
+	ordered.Set[Entry]        // the live ones
+	removed            []slot // the rows of the others, until Sweep
 	// nextCount is by the first ID of a series. It remembers the numbers that were given
 	// to removed entities, which have no entry to show it.
 	nextCount map[ident.ID]uint32
@@ -40,9 +39,9 @@ func (a *aside) find(id ident.ID) *Entry {
 
 // insert gives row an ID. Entities of one tick and owner are a series, numbered in the order of
 // their adds, so it looks for the highest possible number and takes the one after its neighbour's.
-func (s *Store) insert(row unsafe.Pointer) (ident.ID, bool) {
+func (s *Store) insert(row slot) (ident.ID, bool) {
 	b := s.bound()
-	first := ident.ID{Birth: b.Mint.Tick, Owner: s.Owner(row), Serial: uint32(b.Index) << ident.TableShift}
+	first := ident.ID{Birth: b.Mint.Tick, Owner: s.Owner(s.rows.row(row)), Serial: uint32(b.Index) << ident.TableShift}
 	if b.Mint.ServerOnly {
 		first.Serial |= ident.ServerOnly
 	}
@@ -57,13 +56,13 @@ func (s *Store) insert(row unsafe.Pointer) (ident.ID, bool) {
 		count = max(count, s.aside.nextCount[first])
 	}
 	if exhausted || count > ident.MaxCount || s.live >= b.Capacity {
-		s.free = append(s.free, row)
+		s.rows.release(row)
 		s.refused++
 		return ident.ID{}, false
 	}
 	s.adds++
 	s.live++
-	e := Entry{ID: first, Row: row, mark: s.adds}
+	e := Entry{ID: first, slot: row, mark: s.adds}
 	e.ID.Serial |= count
 	s.reserve(1)
 	switch {

@@ -52,7 +52,7 @@ func (m *modelled) add() {
 	}
 	at, _ := slices.BinarySearchFunc(m.ids, id, ident.ID.Compare)
 	m.ids = slices.Insert(m.ids, at, id)
-	m.values[id] = (*row)(m.store.Find(id).Row)
+	m.values[id] = (*row)(m.store.Row(m.store.Find(id)))
 }
 
 func (m *modelled) remove(at int) {
@@ -118,11 +118,11 @@ func (m *modelled) endStep() {
 	clear(m.gone)
 	m.walks = nil
 	entries, _ := m.store.Sweep()
-	if !slices.EqualFunc(entries, m.ids, func(e Entry, id ident.ID) bool { return e.ID == id && (*row)(e.Row) == m.values[id] }) {
+	if !slices.EqualFunc(entries, m.ids, func(e Entry, id ident.ID) bool { return e.ID == id && (*row)(m.store.Row(&e)) == m.values[id] }) {
 		m.Fatal("Sweep gave other entities")
 	}
-	if (len(entries)+len(m.store.free))%slabRows != 0 {
-		m.Fatalf("rows are lost: %d are in use and %d free", len(entries), len(m.store.free))
+	if (len(entries)+len(m.store.rows.free))%slabRows != 0 {
+		m.Fatalf("rows are lost: %d are in use and %d free", len(entries), len(m.store.rows.free))
 	}
 }
 

@@ -33,7 +33,7 @@ func (s *Store) WalkOwned(owner ident.Player) OwnedCursor {
 		x.built = true
 		x.keys = x.keys[:0]
 		for i := range s.entries {
-			if player := s.Owner(s.entries[i].Row); player != 0 {
+			if player := s.Owner(s.Row(&s.entries[i])); player != 0 {
 				x.keys = append(x.keys, uint64(player)<<32|uint64(i))
 			}
 		}
@@ -56,7 +56,7 @@ func (s *Store) NextOwned(c *OwnedCursor) bool {
 	}
 	e := &s.entries[uint32(keys[c.next])]
 	c.ID = e.ID
-	c.Row = e.Row
+	c.Row = s.Row(e)
 	c.next++
 	return true
 }

@@ -11,7 +11,7 @@ func (s *Store) Remove(id ident.ID) bool {
 	}
 	e, found := s.aside.Delete(placeOf(id))
 	if found {
-		s.aside.removed = append(s.aside.removed, e.Row)
+		s.aside.removed = append(s.aside.removed, e.slot)
 		s.live--
 	}
 	return found
@@ -71,7 +71,7 @@ func (s *Store) Clear() {
 	s.spare = s.aside.AppendTo(s.spare[:0])
 	s.aside.Clear()
 	for _, e := range s.spare {
-		s.aside.removed = append(s.aside.removed, e.Row)
+		s.aside.removed = append(s.aside.removed, e.slot)
 	}
 	s.live = 0
 }

@@ -22,7 +22,8 @@ type Store struct {
 	binding *Binding // nil only in the empty store
 	running bool     // a game has bound it
 	entries []Entry  // in ID order
-	moves   int      // counts the times that entries have changed their indexes
+	rows    pool
+	moves   int // counts the times that entries have changed their indexes
 	aside   aside
 	spare   []Entry // memory for mergeAside
 	live    int
@@ -32,16 +33,12 @@ type Store struct {
 	// peak is the most entries that a step has needed, and sincePeak counts the Sweeps since it rose.
 	peak      int
 	sincePeak int64
-	// free is the rows that no entity has. refill makes more and wipe zeroes one, since only they know the type.
-	free   []unsafe.Pointer
-	refill func(free []unsafe.Pointer) []unsafe.Pointer
-	wipe   func(row unsafe.Pointer)
 }
 
 // Entry is one entity of a Store.
 type Entry struct {
-	ID  ident.ID
-	Row unsafe.Pointer
+	ID   ident.ID
+	slot slot
 	// Jump is the low half of the tick of the entity's last teleport. A removed
 	// entity has no use for that, so the last of a run of them has the run's length here.
 	Jump int32
@@ -107,14 +104,8 @@ func (s *Store) Owner(row unsafe.Pointer) ident.Player {
 	return *(*ident.Player)(unsafe.Add(row, b.OwnerOffset))
 }
 
-func (s *Store) take() unsafe.Pointer {
-	if len(s.free) == 0 {
-		s.free = s.refill(s.free)
-	}
-	row := s.free[len(s.free)-1]
-	s.free = s.free[:len(s.free)-1]
-	return row
-}
+// Row returns the memory of one of the store's entities.
+func (s *Store) Row(e *Entry) unsafe.Pointer { return s.rows.row(e.slot) }
 
 func (s *Store) search(id ident.ID) (at int, found bool) {
 	low, high := 0, len(s.entries)
@@ -146,8 +137,8 @@ func (s *Store) Sweep() (entries []Entry, refused int) {
 	s.notePeak()
 	if s.adds > 0 || s.live < len(s.entries) {
 		s.mergeAside()
-		s.free = slices.Grow(s.free, len(s.entries)-s.live+len(s.aside.removed))
-		s.free = append(s.free, s.aside.removed...)
+		s.rows.free = slices.Grow(s.rows.free, len(s.entries)-s.live+len(s.aside.removed))
+		s.rows.free = append(s.rows.free, s.aside.removed...)
 		s.aside.removed = s.aside.removed[:0]
 		clear(s.aside.nextCount)
 		s.moves++
@@ -155,7 +146,7 @@ func (s *Store) Sweep() (entries []Entry, refused int) {
 		kept := 0
 		for i := range entries {
 			if entries[i].removed() {
-				s.free = append(s.free, entries[i].Row)
+				s.rows.release(entries[i].slot)
 				continue
 			}
 			entries[kept] = entries[i]
@@ -190,9 +181,9 @@ func (s *Store) Replace(ids []ident.ID) []Entry {
 			s.entries[i] = s.entries[old]
 			continue
 		}
-		row := s.take()
-		s.wipe(row)
-		s.entries[i] = Entry{ID: ids[i], Row: row}
+		at := s.rows.take()
+		s.rows.wipe(s.rows.row(at))
+		s.entries[i] = Entry{ID: ids[i], slot: at}
 	}
 	s.moves++
 	s.live = len(ids)
@@ -208,7 +199,7 @@ func (s *Store) keepOnly(ids []ident.ID) {
 			ids = ids[1:]
 		}
 		if len(ids) == 0 || ids[0] != e.ID {
-			s.free = append(s.free, e.Row)
+			s.rows.release(e.slot)
 			continue
 		}
 		if kept != i {

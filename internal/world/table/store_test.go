@@ -43,7 +43,7 @@ func TestWalkBehavesLikeAMapUnderChange(t *testing.T) {
 				t.Fatalf("Add gave %v, %t with %d rows", id, ok, len(live))
 			}
 			if ok {
-				live[id] = (*row)(s.Find(id).Row)
+				live[id] = (*row)(s.Row(s.Find(id)))
 				used[id] = true
 			}
 		}
@@ -99,10 +99,10 @@ func TestReplaceKeepsRowsThatStayAndWipesNewOnes(t *testing.T) {
 	kept, _ := Add(rows, row{value: 2})
 	Add(rows, row{value: 3})
 	entries := s.Replace([]ident.ID{kept, {Birth: 9}})
-	if len(entries) != 2 || s.Len() != 2 || (*row)(entries[0].Row).value != 2 || *(*row)(entries[1].Row) != (row{}) {
+	if len(entries) != 2 || s.Len() != 2 || (*row)(s.Row(&entries[0])).value != 2 || *(*row)(s.Row(&entries[1])) != (row{}) {
 		t.Errorf("the table holds %v", entries)
 	}
-	if len(s.free) != slabRows-2 {
-		t.Errorf("%d rows are free, want %d", len(s.free), slabRows-2)
+	if len(s.rows.free) != slabRows-2 {
+		t.Errorf("%d rows are free, want %d", len(s.rows.free), slabRows-2)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/tickahead/tickahead/internal/base/ident"
 )
@@ -28,32 +27,21 @@ type noCopy struct{}
 func (*noCopy) Lock()   {}
 func (*noCopy) Unlock() {}
 
-// slabRows is how many rows are allocated together. Rows never move.
-const slabRows = 32
-
 func (t *Of[T]) open() *Store {
 	if t.store == nil {
-		t.store = &Store{binding: looseBinding(t.rowType())}
-		t.store.refill = func(free []unsafe.Pointer) []unsafe.Pointer {
-			slab := make([]T, slabRows)
-			for i := len(slab) - 1; i >= 0; i-- {
-				free = append(free, unsafe.Pointer(&slab[i]))
-			}
-			return free
-		}
-		t.store.wipe = func(row unsafe.Pointer) { *(*T)(row) = *new(T) }
+		t.store = &Store{binding: looseBinding(t.rowType()), rows: newPool[T]()}
 	}
 	return t.store
 }
 
-func (t *Of[T]) slot() **Store { return &t.store }
+func (t *Of[T]) place() **Store { return &t.store }
 
 func (*Of[T]) rowType() reflect.Type { return reflect.TypeFor[T]() }
 
 // Holder is a pointer to any type that embeds an [Of].
 type Holder interface {
 	open() *Store
-	slot() **Store
+	place() **Store
 	rowType() reflect.Type
 }
 
@@ -66,7 +54,7 @@ func RowType(h Holder) reflect.Type { return h.rowType() }
 // Attach makes s the storage of h again. It returns what h had in its place,
 // which is s unless h has been assigned to, and may be nil.
 func Attach(h Holder, s *Store) (replaced *Store) {
-	replaced, *h.slot() = *h.slot(), s
+	replaced, *h.place() = *h.place(), s
 	return replaced
 }
 
@@ -85,15 +73,16 @@ func Peek[T any](t *Of[T]) *Store {
 // their IDs could be ones that it is yet to make.
 func Fill[T any](t *Of[T], entities map[ident.ID]*T) {
 	t.store = nil // a copy of t keeps what it had
-	for _, e := range t.open().Replace(slices.SortedFunc(maps.Keys(entities), ident.ID.Compare)) {
-		*(*T)(e.Row) = *entities[e.ID]
+	s := t.open()
+	for _, e := range s.Replace(slices.SortedFunc(maps.Keys(entities), ident.ID.Compare)) {
+		*(*T)(s.Row(&e)) = *entities[e.ID]
 	}
 }
 
 // Add stores a copy of row under a new ID, unless the table is full.
 func Add[T any](t *Of[T], row T) (ident.ID, bool) {
 	s := t.open()
-	at := s.take()
-	*(*T)(at) = row
+	at := s.rows.take()
+	*(*T)(s.rows.row(at)) = row
 	return s.insert(at)
 }

@@ -31,7 +31,7 @@ func (s *Store) Next(c *Cursor) bool {
 	if c.moves == s.moves && !c.aside && c.next < len(s.entries) {
 		if e := &s.entries[c.next]; !e.removed() && e.mark <= c.adds {
 			c.next++
-			c.visit(e)
+			s.visit(c, e)
 			return true
 		}
 	}
@@ -52,15 +52,15 @@ func (s *Store) seekNext(c *Cursor) bool {
 			return true
 		}
 		c.next++
-		c.visit(e)
+		s.visit(c, e)
 		return true
 	}
 	return c.aside && s.nextAside(c, nil)
 }
 
-func (c *Cursor) visit(e *Entry) {
+func (s *Store) visit(c *Cursor, e *Entry) {
 	c.ID = e.ID
-	c.Row = e.Row
+	c.Row = s.Row(e)
 	c.started = true
 }
 
@@ -94,7 +94,7 @@ func (s *Store) nextAside(c *Cursor, limit *Entry) bool {
 	if limit != nil && limit.ID.Less(e.ID) {
 		return false
 	}
-	c.visit(e)
+	s.visit(c, e)
 	return true
 }
 
