@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"encoding/json"
+	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -65,4 +66,13 @@ func TestBotsJoinThroughALobby(t *testing.T) {
 	start(t, "bots --mode 1v1 127.0.0.1:1").exits(2, "not a lobby's URL")
 	served.interrupt()
 	served.exits(0)
+}
+
+func TestBotsNameTheLobbyWhenItIsSilent(t *testing.T) {
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = silent.Close() })
+	start(t, "bots --timeout 200ms http://"+silent.Addr().String()).exits(1, "check that the lobby is up")
 }

@@ -51,13 +51,14 @@ func (f *lobbyJoinFlags) apply(config *client.Config) {
 	config.Labels = f.Label
 }
 
+func (f *botsFlags) throughLobby() bool { return strings.Contains(f.Addr, "://") }
+
 // Validate is called by kong.
 func (f *botsFlags) Validate() error {
-	throughLobby := strings.Contains(f.Addr, "://")
-	if f.Lobby.isSet() && !throughLobby {
+	if f.Lobby.isSet() && !f.throughLobby() {
 		return fmt.Errorf("--invite, --mode, --region and --label are for a lobby, and %q is not a lobby's URL", f.Addr)
 	}
-	if _, port, err := net.SplitHostPort(f.Addr); err == nil && !throughLobby {
+	if _, port, err := net.SplitHostPort(f.Addr); err == nil && !f.throughLobby() {
 		if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {
 			return fmt.Errorf("the address is %q; its port must be from 1 to 65535", f.Addr)
 		}
@@ -104,7 +105,7 @@ func (p Program[W, I]) bots(ctx context.Context, flags *botsFlags, out *console)
 		} else if err != nil && report.Clients[i].End == "" {
 			return err // it never reached the network
 		} else if err != nil {
-			first = cmp.Or(first, fmt.Errorf("%s: %w%s", flags.nameOf(i), err, remedies[report.Clients[i].End]))
+			first = cmp.Or(first, fmt.Errorf("%s: %w%s", flags.nameOf(i), err, flags.remedy(report.Clients[i].End)))
 			failed++
 		}
 	}
@@ -161,7 +162,14 @@ func play[W, I any](ctx context.Context, c *client.Client[W, I], bot func(*W, ti
 	return errors.Join(err, c.Close())
 }
 
-// remedies say what to do about each way of being refused or dropped.
+// remedy says what to do about a way of being refused or dropped.
+func (f *botsFlags) remedy(end stats.End) string {
+	if end == stats.Timeout && f.throughLobby() {
+		return "; check that the lobby is up at that URL, and that UDP can reach its servers"
+	}
+	return remedies[end]
+}
+
 var remedies = map[stats.End]string{
 	stats.ServerFull:   "; lower --count, or start the server with a higher --max-players",
 	stats.WrongGame:    "; build the bots and the server from the same version of the same game",
