@@ -144,6 +144,87 @@ func TestASavedValueConvertsWhereNothingIsLost(t *testing.T) {
 	}
 }
 
+func TestAConversionReachesEveryValueInsideItsPath(t *testing.T) {
+	type (
+		point  struct{ X, Y int16 }
+		before struct {
+			Array  [2]point
+			Slice  []int16 `net:"len=3"`
+			Nested [1][2]int16
+		}
+		after struct {
+			A [2]point
+			S []int16 `net:"len=3"`
+			N [1][2]int16
+		}
+	)
+	double := func(v int16) int16 { return 2 * v }
+	got := becomes[after](t, before{[2]point{{1, 2}, {3, 4}}, []int16{5, 6}, [1][2]int16{{7, 8}}},
+		tickahead.Converted("World.Array", "World.A", double), tickahead.Converted("World.Slice", "World.S", double), tickahead.Converted("World.Nested", "World.N", double))
+	if want := "{[{2 4} {6 8}] [10 12] [[14 16]]}"; got != want {
+		t.Errorf("the world is %s, want %s", got, want)
+	}
+}
+
+func TestChangesFollowEachOtherThroughNewNames(t *testing.T) {
+	type (
+		rock   struct{ Mass int16 }
+		before struct {
+			Rocks tickahead.Table[rock] `net:"len=1"`
+		}
+		small struct {
+			Asteroids tickahead.Table[struct{ Mass int8 }] `net:"len=1"`
+		}
+		bare struct {
+			Asteroids tickahead.Table[struct{ Spin int8 }] `net:"len=1"`
+		}
+	)
+	init := func(w *before) { w.Rocks.Add(rock{300}) }
+	rename := tickahead.Renamed("World.Rocks", "World.Asteroids")
+	clamp := func(path string) tickahead.Change {
+		return tickahead.Converted(path, path, func(v int16) int16 { return min(v, 100) })
+	}
+	for i, changes := range [][]tickahead.Change{
+		{clamp("World.Rocks.Mass"), rename}, {rename, clamp("World.Asteroids.Mass")}, {clamp("World.Asteroids.Mass"), rename},
+	} {
+		w, err := upgrade[small](t, init, changes...)
+		if err != nil || w.Asteroids.Len() != 1 {
+			t.Errorf("case %d gives %v", i, err)
+			continue
+		}
+		for _, a := range w.Asteroids.All() {
+			if a.Mass != 100 {
+				t.Errorf("case %d gives the mass %d", i, a.Mass)
+			}
+		}
+	}
+
+	// An error's advice must work at the end of the list.
+	for path, open := range map[string]func(...tickahead.Change) error{
+		"World.Asteroids.Mass": func(changes ...tickahead.Change) error {
+			_, err := upgrade[bare](t, init, changes...)
+			return err
+		},
+		"World.Asteroids": func(changes ...tickahead.Change) error {
+			_, err := upgrade[plainly[int8]](t, init, changes...)
+			return err
+		},
+	} {
+		if err := open(rename); !strings.Contains(fmt.Sprint(err), fmt.Sprintf("Dropped(%q)", path)) {
+			t.Errorf("without %s the error is %v", path, err)
+		}
+		if err := open(rename, tickahead.Dropped(path)); err != nil {
+			t.Error(err)
+		}
+	}
+
+	// What mends a value in the old units must not be given one in the new.
+	tenfold := tickahead.Converted("World.V", "World.W", func(v int16) int16 { return 10 * v })
+	if got := becomes[struct{ W int8 }](t, plainly[int16]{50}, clamp("World.V"), tenfold); !strings.Contains(got, "World.W holds 50,") {
+		t.Errorf("a value that does not fit gives %s", got)
+	}
+}
+
 func TestAnArrayWhoseElementsGrowTooLargeForARowKeepsItsValues(t *testing.T) {
 	type (
 		small struct{ A, Old int32 }

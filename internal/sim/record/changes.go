@@ -61,8 +61,25 @@ func (changes Changes) follow(path string, has func(path string) bool) fate {
 			f.found = has(moved)
 			if c.Convert != nil {
 				f.always = append(f.always, c.Convert)
+				f.misfit = nil // it was for values in the old units
 			}
 		}
+	}
+	return f
+}
+
+// followField is follow for a field whose table, kind or array may have been renamed, which gives it two paths.
+// The stored one meets every change in order. The present one is for a change that is listed before that renaming.
+func (changes Changes) followField(stored, present string, has func(path string) bool) fate {
+	f := changes.follow(stored, has)
+	other := changes.follow(present, has)
+	dropped := f.dropped || other.dropped
+	if other.found && !f.found {
+		f = other
+	}
+	f.dropped = dropped
+	if f.misfit == nil && f.path == other.path {
+		f.misfit = other.misfit
 	}
 	return f
 }
@@ -90,8 +107,9 @@ func movePath(path, from, to string) (moved string, covered bool) {
 	return strings.Join(append(newParts, parts[len(oldParts):]...), "."), true
 }
 
-func errNowhere(path string) error {
-	return fmt.Errorf("%w, or of another build: it has %s, which this game lacks; add tickahead.Dropped(%q) or a Renamed to Game.Changes", ErrOtherGame, path, path)
+// errNowhere advises on the path that the changes have led to, since a further one goes at the end of their list.
+func errNowhere(stored string, f fate) error {
+	return fmt.Errorf("%w, or of another build: it has %s, which this game lacks; add tickahead.Dropped(%q) or a Renamed to Game.Changes", ErrOtherGame, stored, f.path)
 }
 
 func errMisfit(path, what string) error {

@@ -29,7 +29,7 @@ func (m *Mapping) PlanKind(game *bind.Game, stored *Row, roles ...step.Role) (pl
 		m.Lost = append(m.Lost, stored.Name)
 		return KindPlan{Dropped: true}, nil
 	case !f.found:
-		return plan, errNowhere(stored.Name)
+		return plan, errNowhere(stored.Name, f)
 	}
 	plan = KindPlan{Kind: find(f.path), tables: &m.toOurs}
 	kind := &game.Kinds[plan.Kind]

@@ -133,7 +133,7 @@ func (m *Mapping) planTables() (err error) {
 			m.lose(table.Name)
 			continue
 		case !plan.found:
-			return errNowhere(table.Name)
+			return errNowhere(table.Name, plan.fate)
 		case m.toStored[plan.to] != noTable:
 			return errTwice(plan.path)
 		}

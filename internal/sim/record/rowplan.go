@@ -55,13 +55,10 @@ func (p *rowPlanner) plan(storedPath, path string, stored, ours []schema.Value) 
 	has := func(path string) bool { return fields[path] != nil }
 	taken := map[*schema.Value]bool{}
 	for i := range stored {
-		m := move{from: &stored[i], fate: p.changes.follow(join(path, stored[i].Name), has)}
-		oldPath := join(storedPath, m.from.Name)
-		if !m.found && storedPath != path {
-			// A change may name the field by the old name of what holds it.
-			if other := p.changes.follow(oldPath, has); other.found || other.dropped {
-				m.fate = other
-			}
+		oldPath := join(storedPath, stored[i].Name)
+		m := move{from: &stored[i], fate: p.changes.followField(oldPath, join(path, stored[i].Name), has)}
+		if isInternal(m.from) {
+			m.always = nil // a conversion of a whole table is for the game's own fields
 		}
 		m.to = fields[m.path]
 		switch goes := m.found && (m.from.Type == m.to.Type || isScalar(m.from) && isScalar(m.to)); {
@@ -80,7 +77,7 @@ func (p *rowPlanner) plan(storedPath, path string, stored, ours []schema.Value) 
 		case m.found:
 			return plan, errMisfit(m.path, "has the type "+m.from.Type)
 		default:
-			return plan, errNowhere(oldPath)
+			return plan, errNowhere(oldPath, m.fate)
 		}
 	}
 	for i := range ours {
@@ -102,6 +99,7 @@ func (p *rowPlanner) complete(m *move, oldPath string) (err error) {
 	switch {
 	case from.Type == schema.TypeArray, from.Type == schema.TypeSlice:
 		m.element, err = p.plan(oldPath, m.path, from.Element, to.Element)
+	case from.Type == schema.TypeID:
 	case len(m.always) > 0:
 		p.lose(oldPath)
 	case from.Type != "string":
@@ -249,7 +247,7 @@ func isZero(lanes []int32) bool {
 func (p *rowPlan) back(dst, src []int32, tables *tableNumbers) {
 	for i := range p.moves {
 		switch m := &p.moves[i]; {
-		case m.sameForm && m.from.Type != schema.TypeID:
+		case m.sameForm:
 			putCounts(m.from, dst, countsOf(m.to, src))
 		case m.from.Type == schema.TypeID:
 			tables.moveID(dst[m.from.Lane:], src[m.to.Lane:])
