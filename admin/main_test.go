@@ -50,6 +50,10 @@ type rig struct {
 func newRig(t testing.TB, config admin.Config) *rig { return newRigAt(t, config, testkit.Loopback) }
 
 func newRigAt(t testing.TB, config admin.Config, addr string) *rig {
+	return newRigOf(t, config, server.Config{Addr: addr})
+}
+
+func newRigOf(t testing.TB, config admin.Config, served server.Config) *rig {
 	r := &rig{TB: t, game: testkit.NewGame(), orders: map[order]bool{}}
 	step := r.game.Step
 	r.game.Uses = append(r.game.Uses, load)
@@ -61,7 +65,9 @@ func newRigAt(t testing.TB, config admin.Config, addr string) *rig {
 		}
 		step(w, tick)
 	}
-	r.Server = testkit.Serve(t, r.game, server.Config{Name: "test", Addr: addr, Timeout: time.Minute})
+	served.Name = "test"
+	served.Timeout = time.Minute
+	r.Server = testkit.Serve(t, r.game, served)
 	config.Logger = r.log.Logger()
 	var err error
 	r.handler, err = admin.New(r.Server, config)

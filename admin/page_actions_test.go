@@ -21,7 +21,7 @@ func TestThePageActsOnWhatItShows(t *testing.T) {
 }
 
 func TestThePageActsOnceAndOnlyAsAsked(t *testing.T) {
-	runCases(t, testkit.Loopback, aCommandIsSentOnce, onlyEditsAreSent)
+	runCases(t, testkit.Loopback, aCommandIsSentOnce, onlyEditsAreSent, aSleeperIsDiscardedOnlyOnceThatIsConfirmed)
 }
 
 func aRestartVoidsDialogsAndTheChosenPlayer(d *dashboard) {
@@ -158,4 +158,34 @@ func onlyEditsAreSent(d *dashboard) {
 	d.submit("#confirm", "[name=reason]", strings.Repeat("я", 64))
 	d.awaitText("#clients-count", "0")
 	d.wantPosts(`kick?room= {"player":1,"reason":"` + strings.Repeat("я", 64) + `"}`)
+}
+
+func aSleeperIsDiscardedOnlyOnceThatIsConfirmed(d *dashboard) {
+	const name, first = `<img src=x onerror=alert(1)> & a long name`, "#sleepers tbody tr:first-child "
+	d.rig = newRigOf(d.TB, admin.Config{}, server.Config{Addr: testkit.Loopback, State: d.TempDir(), Persist: true})
+	d.route(d.handler, 0)
+	for _, name := range []string{name, "cellar"} {
+		room, err := d.OpenRoom(name, server.RoomConfig{CloseWhenEmpty: time.Millisecond})
+		if err != nil {
+			d.Fatal(err)
+		}
+		testkit.Await(d.TB, "the room to sleep", room.Done())
+	}
+	d.show("", 0)
+	d.click("#sleepers-card summary")
+	d.awaitText("#sleepers-count", "2")
+	d.fill("#sleepers-filter", "img")
+	d.awaitText(first+".text", name)
+	d.click(first + ".actions button")
+	d.awaitText("#dialog-title", "Discard the room "+name+"?")
+	d.wantTrue(`document.activeElement.id == "dialog-cancel" && !document.querySelector("img")`)
+	d.click("#dialog-cancel")
+	d.wantPosts()
+	d.click(first + ".actions button")
+	d.click("#dialog-do")
+	d.awaitText("#sleepers-count", "0 of 1")
+	d.wantPosts(`discard-room?room= {"name":"` + name + `"}`)
+	if asleep := d.SleepingRooms(); len(asleep) != 1 || asleep[0].Name != "cellar" {
+		d.Errorf("%v sleep", asleep)
+	}
 }

@@ -16,6 +16,7 @@
 /** @typedef {{links: RoomLink[], found: number, unhealthy: Record<string, number>}} Links */
 /** @typedef {{server: Server, clients: Client[]}} Live */
 /** @typedef {{name: string, run: string, players: number, bots: number, max_players: number, load: number}} Room */
+/** @typedef {{name: string, since: string, bytes: number}} Sleeper */
 /** @typedef {{addresses: string, reason: string, until?: string}} Ban */
 /**
  * @typedef {{addresses: string, first: string, last: string, kicked: RoomLink[], kicked_count: number,

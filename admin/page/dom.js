@@ -50,3 +50,6 @@ export const elapsed = (s) => (s < 120 ? `${s} s` : s < 7200 ? `${Math.floor(s /
 
 /** @param {string} time */
 export const secondsUntil = (time) => Math.max(0, Math.round((Date.parse(time) - Date.now()) / 1000));
+
+/** @param {string} time */
+export const secondsSince = (time) => Math.max(0, Math.round((Date.now() - Date.parse(time)) / 1000));

@@ -7,6 +7,7 @@ import { brief, byId, counted, field, fixed, inputById, isolated, nameOf, roomTi
 import { actions, Form } from "./form.js";
 import * as graphs from "./graphs.js";
 import { shown } from "./room.js";
+import "./sleepers.js";
 import { bans, clearBitsAndCounts, newClients, newLinks, newRooms, showBits, showCounts } from "./tables.js";
 
 /** @typedef {import("./api.js").Client} Client */

@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { ask } from "./dialog.js";
-import { byId, counted, elapsed, field, fixed, isolated, nameOf, roomTitle, secondsUntil } from "./dom.js";
+import { byId, counted, elapsed, field, fixed, isolated, nameOf, roomTitle, secondsSince, secondsUntil } from "./dom.js";
 import { act, shownRun } from "./room.js";
 
 /** @typedef {import("./api.js").Client} Client */
@@ -93,6 +93,16 @@ export function unban(lifted) {
 	}));
 }
 
+/** @param {import("./api.js").Sleeper} room */
+export function discard({ name, since }) {
+	const subject = `Discard the room ${isolated(name)}`;
+	ask(subject, () => ({
+		title: `${subject}?`, lines: [`It has been asleep for ${elapsed(secondsSince(since))}.`], verb: "Discard it",
+		warnings: ["Its save is deleted for good. The next room of that name starts with a new world."],
+		send: () => call("discard-room", {}, { body: JSON.stringify({ name }) }),
+	}));
+}
+
 byId("ban").onsubmit = (event) => {
 	event.preventDefault();
 	askToBan(field(byId("ban"), "addresses").value, "", {});
@@ -102,7 +112,7 @@ byId("close-room").onclick = () => {
 	const run = shownRun();
 	const subject = `Close the room ${isolated(run.room)}`;
 	ask(subject, () => ({
-		title: `${subject}?`, lines: ["Its match ends, and its players are disconnected."], verb: "Close it", fields: { reason: "" },
+		title: `${subject}?`, lines: ["Its match ends, and its players are disconnected. If it has a save, that is deleted."], verb: "Close it", fields: { reason: "" },
 		send: ({ reason }) => act(run, "close-room", { reason }),
 	}));
 };
