@@ -76,6 +76,7 @@ func (p Program[W, I]) lobbySide(game tickahead.Game[W, I], want *hostOptions, r
 	}
 	own.Secret = ""
 	own.Store = ""
+	own.State = ""
 	own.Allocator = nil
 	handler, err := side.Routes(own)
 	if err != nil {

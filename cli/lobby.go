@@ -24,7 +24,8 @@ type lobbyFlags struct {
 	Config            string         `placeholder:"FILE" help:"A TOML file whose keys are these flags' names. Each flag also has a variable, as in TICKAHEAD_SECRET."`
 	Listen            string         `default:":24788" help:"The TCP address to listen on."`
 	Secret            string         `placeholder:"TEXT" help:"What servers prove their heartbeats with, and seats are signed with: 16 characters or more. The default is the one in --state."`
-	State             string         `placeholder:"DIR" help:"Where the lobby keeps a secret of its own making, or none. The default is chosen as for serve."`
+	State             string         `placeholder:"DIR" help:"Where the lobby keeps a secret of its own making, and which servers have saved which rooms, or none. The default is chosen as for serve."`
+	Retired           []string       `placeholder:"ID" help:"A server that has gone for good, by the id in the log. The names of its saved rooms no longer wait for it. It can be repeated."`
 	Store             string         `secret:"" placeholder:"URL" help:"Share state with other lobbies through this Valkey or Redis, as redis://HOST:PORT. The default is memory."`
 	Duration          time.Duration  `placeholder:"D" help:"Stop after this long. The default is to run until interrupted."`
 	Mode              []string       `placeholder:"NAME=TEAMS" help:"A mode of the queue, such as doubles=2v2. It can be repeated. By default a mode's own name gives its teams."`
@@ -74,16 +75,23 @@ func (f *lobbyFlags) modes() (map[string]lobby.Mode, error) {
 	return modes, nil
 }
 
+// stateFolder returns "" for a lobby that has none.
+func (f *lobbyFlags) stateFolder() string {
+	switch f.State {
+	case "":
+		return defaultState("lobby", f.Listen, slog.New(slog.DiscardHandler))
+	case noState:
+		return ""
+	}
+	return f.State
+}
+
 // secret returns that of the flag, or else that of the state folder.
-func (f *lobbyFlags) secret(logger *slog.Logger) (string, error) {
+func (f *lobbyFlags) secret(dir string, logger *slog.Logger) (string, error) {
 	if f.Secret != "" {
 		return f.Secret, nil
 	}
-	dir := f.State
 	if dir == "" {
-		dir = defaultState("lobby", f.Listen, slog.New(slog.DiscardHandler))
-	}
-	if dir == "" || dir == noState {
 		logger.Warn("the lobby has no secret that a server could know, so none can be listed; give --secret or --state")
 		return rand.Text(), nil
 	}
@@ -115,7 +123,9 @@ func (p Program[W, I]) runLobby(ctx context.Context, flags *lobbyFlags, out *con
 	if err != nil {
 		return err
 	}
-	config.Secret, err = flags.secret(logger)
+	config.State = flags.stateFolder()
+	config.Retired = flags.Retired
+	config.Secret, err = flags.secret(config.State, logger)
 	if err != nil {
 		return err
 	}

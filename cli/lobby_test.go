@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tickahead/tickahead/client"
 	"github.com/tickahead/tickahead/internal/test/testkit"
@@ -99,6 +101,23 @@ func TestTheLobbyKeepsItsSecretInItsStateFolder(t *testing.T) {
 		t.Fatal(err)
 	}
 	start(t, line).exits(1, "lobby.secret", "16 to 256")
+}
+
+func TestTheLobbyKeepsTheNamesOfSavedRoomsUntilTheirServerIsRetired(t *testing.T) {
+	dir := t.TempDir()
+	kept := fmt.Sprintf(`{"format": 1, "servers": [{"id": "GONE", "game": "walk", "address": "gone.invalid:1", "key": "%064d", "heard": %q, "rooms": {"town": 1}}]}`,
+		0, time.Now().Format(time.RFC3339))
+	if err := os.WriteFile(filepath.Join(dir, "saved-rooms.json"), []byte(kept), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range [][2]string{{"", "unavailable"}, {" --retired GONE", "no_server"}} {
+		served := start(t, lobbyLine+"--secret "+lobbySecret+" --state "+dir+c[0])
+		if _, answer := request(t, "POST", served.awaitURL("listening")+"/lobby/join", `{"game": "walk", "server": "GONE", "room": "town"}`); !strings.Contains(answer, c[1]) {
+			t.Errorf("with %q a join gives %s", c[0], answer)
+		}
+		served.interrupt()
+		served.exits(0)
+	}
 }
 
 func TestTheLobbysWrongFlagsAreNamedWithoutTheirSecrets(t *testing.T) {

@@ -91,7 +91,7 @@ spec:
   ports:
     - {name: http, port: 80, targetPort: http}
 ---
-# The store holds only the last 45 s, which heartbeats rebuild, so it needs no disk.
+# The store holds only the last 45 s, which heartbeats and the running lobbies rebuild, so it needs no disk.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tickahead/tickahead/internal/core/gate"
 	"github.com/tickahead/tickahead/internal/lobby/directory"
 	"github.com/tickahead/tickahead/internal/lobby/message"
 	"github.com/tickahead/tickahead/internal/tool/pause"
@@ -97,34 +98,44 @@ func (h *Host) logChange(wasFailing bool, err error) {
 func (h *Host) describe(srv *server.Server) message.Heartbeat {
 	beat := h.fixed
 	beat.Key = hex.EncodeToString(srv.PublicKey().Bytes())
-	beat.Closed = srv.Ready() != nil
 	// The arrivals come first, so that a player who joins in between is counted twice, rather than not at all.
 	used := h.seats.Used()
 	beat.Arrived = used[:min(len(used), message.MaxArrived)] // the lobby holds the rest until they lapse
+	saved := gate.SavedRooms(srv)
+	unlisted := map[string]bool{}
 	for _, room := range srv.Rooms() {
-		beat.Rooms = append(beat.Rooms, h.describeRoom(room))
+		described := h.describeRoom(room)
+		beat.Rooms = append(beat.Rooms, described)
+		if described.Name != room.Name() {
+			unlisted[room.Name()] = true
+		}
 	}
-	if beat.MaxRooms > 0 { // or no join could wake them
-		beat.Asleep = nameSleepers(srv.SleepingRooms())
-	}
+	beat.Saved = nameSaved(slices.DeleteFunc(saved, func(room gate.SavedRoom) bool { return unlisted[room.Name] }))
+	// This comes last, or a server that stopped meanwhile would seem to be up, and to have lost its rooms.
+	beat.Closed = srv.Ready() != nil
 	return beat
 }
 
-// nameSleepers returns those that fell asleep last, as far as a heartbeat holds them. Nobody can ask for a match again.
-func nameSleepers(rooms []server.SleepingRoom) (names []string) {
+// nameSaved returns as many of the first rooms as a heartbeat holds. Those of quick play come after
+// all others, since one address can make any number of them. Nobody can ask for a match of the queue again.
+func nameSaved(rooms []gate.SavedRoom) map[string]int64 {
+	named := map[string]int64{}
 	size := 0
-	for _, room := range slices.Backward(rooms) {
-		if strings.HasPrefix(room.Name, message.MatchPrefix) {
-			continue
+	for _, quick := range []bool{false, true} {
+		for _, room := range rooms {
+			_, twice := named[room.Name]
+			if twice || message.ForOneMatch(room.Name) != quick || strings.HasPrefix(room.Name, message.MatchPrefix) {
+				continue
+			}
+			quoted, _ := json.Marshal(room.Name) // a string cannot fail
+			size += len(quoted) + len(":1000000000000,")
+			if size > message.MaxSavedBytes || len(named) == message.MaxRooms {
+				return named
+			}
+			named[room.Name] = room.Started.UnixMilli()
 		}
-		quoted, _ := json.Marshal(room.Name) // a string cannot fail
-		size += len(quoted) + len(",")
-		if size > message.MaxAsleepBytes || len(names) == message.MaxRooms {
-			break
-		}
-		names = append(names, room.Name)
 	}
-	return names
+	return named
 }
 
 func (h *Host) describeRoom(room *server.Room) message.Room {

@@ -38,4 +38,4 @@ var (
 	Locate   = locate
 )
 
-var NameSleepers = nameSleepers
+var NameSaved = nameSaved

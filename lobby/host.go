@@ -137,12 +137,12 @@ func fixedPart(game *bind.Game, of *server.Config, config HostConfig) message.He
 }
 
 // Routes returns a lobby for this server's rooms alone, to serve under /lobby/ beside its page. It takes
-// no heartbeats, and answers while Run runs. The config needs no field, and cannot have a Secret, a Store or an Allocator.
+// no heartbeats, and answers while Run runs. The config needs no field, and cannot have a Secret, a Store, a State or an Allocator.
 //
 // Its seats are as good as those of [HostConfig.Lobby], so if that has a Login, give this the same.
 func (h *Host) Routes(config Config) (http.Handler, error) {
-	if h.own != nil || config.Secret != "" || config.Store != "" || config.Allocator != nil {
-		return nil, errors.New("lobby: Routes can be called once, and with no Secret, Store or Allocator")
+	if h.own != nil || config.Secret != "" || config.Store != "" || config.State != "" || config.Allocator != nil {
+		return nil, errors.New("lobby: Routes can be called once, and with no Secret, Store, State or Allocator")
 	}
 	config.Secret = h.config.Secret
 	config.Logger = cmp.Or(config.Logger, h.logger)

@@ -15,6 +15,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/netip"
+	"slices"
 	"sync"
 
 	"github.com/tickahead/tickahead/agones"
@@ -31,6 +32,12 @@ type Config struct {
 	Secret string
 	// Store is the redis:// or rediss:// URL of a Valkey or Redis that several lobbies share. The default is memory.
 	Store string
+	// State is a folder in which the lobby notes which servers have saved which rooms. A room's name then waits
+	// for a server that is down, even through a restart of the lobby. It is made if need be. The default keeps nothing.
+	State string
+	// Retired has the IDs of servers that have gone for good, as the log gives them. The names
+	// of their saved rooms are free at once, and not only after a week.
+	Retired []string
 	// Allocator, if set, is asked before any server of an Agones fleet is given its first players.
 	Allocator *agones.Allocator
 
@@ -61,6 +68,7 @@ type Config struct {
 // A request passes the guard, is decoded and checked on its own goroutine, and is then decided by the
 // replica, which owns all state and shares it through the store. Its seats are signed back on its own
 // goroutine. The matchmaker's goroutine takes the queue's tickets four times a second, and seats their matches.
+// One more goroutine keeps what no heartbeat can rebuild: see keepHomes.
 type Lobby struct {
 	config  Config
 	keys    *seat.Keys
@@ -87,6 +95,7 @@ func New(config Config) (*Lobby, error) {
 		return nil, fmt.Errorf("lobby: %w", err)
 	}
 	l.start()
+	l.running.Go(l.keepHomes)
 	return l, nil
 }
 
@@ -108,6 +117,10 @@ func newLobby(config Config, takesHeartbeats bool) (l *Lobby, err error) {
 	if err != nil {
 		return nil, err
 	}
+	homes, err := readHomes(config.State)
+	if err != nil {
+		return nil, err
+	}
 	shared := store.NewMemory(directory.FactLife).Open()
 	if config.Store != "" {
 		shared, err = store.OpenValkey(config.Store, storeFormat+l.keys.Name(), directory.FactLife)
@@ -117,7 +130,8 @@ func newLobby(config Config, takesHeartbeats bool) (l *Lobby, err error) {
 	}
 	l.replica = replica.New(shared, directory.Config{
 		NewID: newID, Invite: l.keys.Invite, Allocates: config.Allocator != nil, OneServer: !takesHeartbeats,
-	}, l.logger)
+		Retired: slices.Clone(config.Retired), Notify: l.notice,
+	}, l.logger, homes...)
 	l.routes = l.newRoutes(takesHeartbeats)
 	l.stopping, l.stop = context.WithCancel(context.Background())
 	return l, nil

@@ -14,11 +14,11 @@ import (
 // metrics has no label that a client can choose, so their number is fixed. The
 // counters are this lobby's own, and the gauges are the same in all lobbies of a store.
 type metrics struct {
-	all                                                 []prometheus.Collector
-	requests, allocations                               *prometheus.CounterVec
-	seats, matches                                      prometheus.Counter
-	waits                                               prometheus.Histogram
-	storeUp, servers, rooms, players, heldSeats, queued prometheus.Gauge
+	all                                                       []prometheus.Collector
+	requests, allocations                                     *prometheus.CounterVec
+	seats, matches, contested                                 prometheus.Counter
+	waits                                                     prometheus.Histogram
+	storeUp, servers, rooms, players, heldSeats, queued, away prometheus.Gauge
 }
 
 func newMetrics() *metrics {
@@ -37,12 +37,14 @@ func newMetrics() *metrics {
 	m.allocations = counter("allocations_total", "Calls of Agones's allocator.", "outcome")
 	m.seats = counter("seats_total", "Seats that have been given.").WithLabelValues()
 	m.matches = counter("matches_total", "Matches that the queue has made.").WithLabelValues()
+	m.contested = counter("contested_joins_total", "Joins for a name that more than one server has saved.").WithLabelValues()
 	m.storeUp = gauge("store_up", "1 while the store can be reached, and otherwise 0.")
 	m.servers = gauge("servers", "Servers that take joins.")
 	m.rooms = gauge("rooms", "Their open rooms.")
 	m.players = gauge("players", "Their players.")
 	m.heldSeats = gauge("held_seats", "Seats that have been neither used nor lapsed.")
 	m.queued = gauge("tickets", "Tickets that wait in the queue.")
+	m.away = gauge("away_servers", "Servers that have been silent for over a minute, and that saved rooms' names wait for.")
 	m.waits = prometheus.NewHistogram(prometheus.HistogramOpts{
 		Name: "queue_wait_seconds", Help: "How long tickets waited for their matches.", Buckets: prometheus.ExponentialBuckets(0.5, 2, 11),
 	})
@@ -62,6 +64,7 @@ func (m *metrics) show(counts directory.Counts, storeUp bool) {
 	m.players.Set(float64(counts.Players))
 	m.heldSeats.Set(float64(counts.HeldSeats))
 	m.queued.Set(float64(counts.Tickets))
+	m.away.Set(float64(counts.Away))
 }
 
 func (m *metrics) countMatch(tickets []*directory.Ticket, now clock.Instant) {

@@ -16,7 +16,7 @@ func saving(id string) message.Heartbeat {
 	beat := pretended(id)
 	beat.Persists = true
 	beat.Rooms = append(beat.Rooms, message.Room{Name: "town", Players: 1, MaxPlayers: 8})
-	beat.Asleep = []string{"cellar"}
+	beat.Saved = map[string]int64{"town": 1000, "cellar": 1000}
 	return beat
 }
 
@@ -83,6 +83,7 @@ func TestASavedRoomWaitsForItsServer(t *testing.T) {
 		stopped := home
 		stopped.Closed = true
 		stopped.Rooms = nil
+		stopped.Saved = nil
 		l.hear(stopped)
 		wantWait()
 		l.join(`{"game": "walk", "room": "village"}`).seats()
@@ -97,9 +98,7 @@ func TestASavedRoomWaitsForItsServer(t *testing.T) {
 
 		time.Sleep(59 * time.Second) // it has crashed
 		wantWait()
-		time.Sleep(3 * time.Second)
-		if seats := l.join(joinTown).seats(); seats.Server != "other" {
-			t.Errorf("after a minute the town is on %s", seats.Server)
-		}
+		time.Sleep(time.Minute)
+		wantWait()
 	})
 }

@@ -3,11 +3,11 @@ package lobby_test
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/tickahead/tickahead/internal/core/gate"
 	"github.com/tickahead/tickahead/internal/lobby/message"
 	"github.com/tickahead/tickahead/internal/test/testkit"
 	"github.com/tickahead/tickahead/lobby"
@@ -19,10 +19,10 @@ func TestAnInviteOrANameLeadsToTheServerWhereItsRoomSleeps(t *testing.T) {
 	const private = message.PrivatePrefix + "1"
 	busy := pretended("busy")
 	busy.Rooms[0].Players = 7
-	busy.Asleep = []string{"town", private}
+	busy.Saved = map[string]int64{"town": 1, private: 1}
 	full := pretended("full")
 	full.MaxRooms = 1
-	full.Asleep = []string{"cellar"}
+	full.Saved = map[string]int64{"cellar": 1}
 	for _, beat := range []message.Heartbeat{pretended("idle"), busy, full} {
 		l.keepListed(beat)
 	}
@@ -38,7 +38,7 @@ func TestAnInviteOrANameLeadsToTheServerWhereItsRoomSleeps(t *testing.T) {
 	// Another server must not open an empty world under its name.
 	l.join(`{"game": "walk", "room": "cellar"}`).fails(message.Full, "")
 
-	full.Asleep = nil
+	full.Saved = nil
 	full.TimeMs = time.Now().UnixMilli() + 1000
 	must(0, l.List(full))
 	l.join(`{"invite": "`+keys.Invite(full.Address, "cellar")+`"}`).fails(message.NoRoom, "")
@@ -65,30 +65,33 @@ func TestAnInviteWakesARealRoom(t *testing.T) {
 	}
 }
 
-func TestAHeartbeatNamesTheNewestSleepersThatFit(t *testing.T) {
-	rooms := func(count int, format string) (list []server.SleepingRoom) {
+func TestAHeartbeatNamesTheSavedRoomsThatFit(t *testing.T) {
+	rooms := func(count int, format string) (list []gate.SavedRoom) {
 		for i := range count {
-			list = append(list, server.SleepingRoom{Name: fmt.Sprintf(format, i)})
+			list = append(list, gate.SavedRoom{Name: fmt.Sprintf(format, i), Started: time.UnixMilli(7)})
 		}
 		return list
 	}
 	for _, c := range []struct {
-		asleep []server.SleepingRoom
-		want   int
+		saved []gate.SavedRoom
+		want  int
+		with  string
 	}{
-		{rooms(10_000, message.PrivatePrefix+"%026d"), 10_000},
-		{rooms(message.MaxRooms+1, "%d"), message.MaxRooms},
-		{rooms(5000, "%0125d"), 4096},
-		{rooms(3, message.MatchPrefix+"%d"), 0},
+		{rooms(11_024, message.PrivatePrefix+"%016d"), 11_024, message.PrivatePrefix + "0000000000000000"},
+		{rooms(message.MaxRooms+1, "%d"), message.MaxRooms, "0"},
+		{rooms(6000, "%0111d"), 5120, strings.Repeat("0", 111)},
+		{append(rooms(6000, message.PublicPrefix+"%0105d"), rooms(1, "town %d")...), 5120, "town 0"},
+		{append(rooms(3, message.MatchPrefix+"%d"), rooms(1, "town %d")...), 1, "town 0"},
 	} {
 		beat := pretended("a")
-		beat.Asleep = lobby.NameSleepers(c.asleep)
-		if newest := c.asleep[len(c.asleep)-1].Name; len(beat.Asleep) != c.want || c.want > 0 && !slices.Contains(beat.Asleep, newest) || beat.Check() != nil {
-			t.Errorf("of %d like %q it names %d: %v", len(c.asleep), newest, len(beat.Asleep), beat.Check())
+		beat.Saved = lobby.NameSaved(c.saved)
+		if len(beat.Saved) != c.want || beat.Saved[c.with] != 7 || beat.Check() != nil {
+			t.Errorf("of %d like %q it names %d: %v", len(c.saved), c.saved[0].Name, len(beat.Saved), beat.Check())
 		}
 	}
 	beat := pretended("a")
-	beat.Asleep = make([]string, message.MaxRooms+1)
+	beat.Saved = lobby.NameSaved(rooms(message.MaxRooms, "%d"))
+	beat.Saved["one more"] = 7
 	if beat.Check() == nil {
 		t.Error("a heartbeat can have too many")
 	}

@@ -62,6 +62,7 @@ var (
 	errBusy         = gate.Refused{Ending: protocol.Ending{End: stats.ServerFull, Text: "the server is busy with other joins; try again"}}
 	errNoMoreRooms  = gate.Refused{Ending: protocol.Ending{End: stats.ServerFull, Text: "the server has as many rooms as it can"}}
 	errShareOfRooms = gate.Refused{Ending: protocol.Ending{End: stats.ServerFull, Text: "this address has opened as many rooms as one address may"}}
+	errShareOfSaves = gate.Refused{Ending: protocol.Ending{End: stats.ServerFull, Text: "the server keeps as many saved rooms for this address as it may, and opens no new one"}}
 	errNoMoreSaves  = gate.Refused{Ending: protocol.Ending{End: stats.ServerFull, Text: "the server keeps as many saved rooms as it can, and opens no new one"}}
 )
 
@@ -175,7 +176,7 @@ func (s *Server) openOnDemand(ctx context.Context, name string, asker netip.Pref
 	var room *Room
 	reserved := false
 	err := s.hook("NewRoom", func() (err error) {
-		room, err = s.openRoom(name, func() (RoomConfig, error) {
+		room, err = s.openRoom(name, s.openerOf(name, asker), func() (RoomConfig, error) {
 			reserved = true
 			if !s.chargeRoom(name, asker) {
 				return RoomConfig{}, errShareOfRooms
@@ -195,12 +196,6 @@ func (s *Server) openOnDemand(ctx context.Context, name string, asker netip.Pref
 		return nil, errNoMoreRooms
 	}
 	return nil, refusalOf(err)
-}
-
-func (s *Server) chargeRoom(name string, opener netip.Prefix) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.rooms.charge(name, opener)
 }
 
 func (s *Server) newRoomConfig(ctx context.Context, name string) (RoomConfig, error) {

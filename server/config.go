@@ -60,6 +60,7 @@ type Config struct {
 	// MaxSleepingRooms bounds the rooms that have closed for being empty, and that Persist keeps
 	// until they are next opened. At the limit a new room takes the place of a lobby's oldest
 	// match, or else is refused. It can be up to 100,000. The default is 10,000.
+	// The joins of one address can make a room for each 32 of these that are free, and at least 16.
 	MaxSleepingRooms int
 	// Timeout is the silence after which a client is dropped, from 200 ms to a
 	// day. The default is 10 s.
@@ -179,6 +180,8 @@ type RoomConfig struct {
 	Restore io.Reader
 
 	closesRecord bool
+	// opener is whom the save of a new room is counted against, or zero.
+	opener netip.Prefix
 	// finishesClosed is for a saved room that nobody has asked for. If it had closed, it opens only for its handlers.
 	finishesClosed bool
 }

@@ -23,6 +23,7 @@ func isNoTokenKey(key ed25519.PublicKey) bool { return len(key) != ed25519.Publi
 func init() {
 	gate.TakeSeats = func(public any, seats *seat.Checker) { public.(*Config).seats = seats }
 	gate.AccessOf = func(public any) gate.Access { return public.(*Config).access() }
+	gate.SavedRooms = func(public any) []gate.SavedRoom { return public.(*Server).savedForLobby() }
 	gate.FromServerConfig = func(public any) (gate.Config, error) {
 		config := public.(Config)
 		core, err := config.core()

@@ -15,6 +15,7 @@ import (
 	"github.com/tickahead/tickahead/internal/base/clock"
 	"github.com/tickahead/tickahead/internal/core/gate"
 	"github.com/tickahead/tickahead/internal/core/servercore"
+	"github.com/tickahead/tickahead/internal/sim/record"
 	"github.com/tickahead/tickahead/internal/transport/protocol"
 	"github.com/tickahead/tickahead/internal/transport/udp"
 	"github.com/tickahead/tickahead/stats"
@@ -36,6 +37,8 @@ type roomDriver struct {
 	recording *recording
 	// persister is nil without Config.Persist.
 	persister *persister
+	// birth is zero without Config.Persist.
+	birth record.Birth
 
 	roomStatus
 	inbox      inbox
@@ -125,6 +128,7 @@ func (s *Server) newRoomDriver(name string, number uint64, config RoomConfig, re
 		d.logger.Info("room restored", "tick", tick, "players", d.connections.Room.Players())
 	}
 	d.persister = s.newPersister(d)
+	d.birth = s.birthOf(saved, savedAt, config.opener)
 	d.players.Store(int32(d.connections.Room.Players()))
 	d.connections.Driver = d
 	d.summary.Store(d.connections.Summary())

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"sync"
@@ -31,6 +32,8 @@ type savedRooms struct {
 	// found is the rooms that were open when the last server stopped.
 	found  []savedRoom
 	asleep sleepers
+	// openers has the address whose join made each room that is open or asleep. It is under the server's lock.
+	openers openers
 	// makingSpace lets one new room at a time take a sleeper's place.
 	makingSpace sync.Mutex
 	// lost is why the last saves of rooms have failed. It is under the server's lock.
@@ -65,6 +68,7 @@ func (s *Server) listSleeper(room SleepingRoom, err error) {
 		return
 	}
 	s.saves.asleep.add(room)
+	s.saves.openers.set(room.Name, room.birth.Opener)
 }
 
 // findSave returns what a room starts from, or nil, and the path if that is the state folder's.
@@ -84,6 +88,17 @@ func (s *Server) findSave(name string, config *RoomConfig) (file *record.SaveFil
 	return file, path, err
 }
 
+// birthOf takes what findSave returned. A config's Restore gives a room no age, since one file may start many rooms.
+func (s *Server) birthOf(file *record.SaveFile, path string, opener netip.Prefix) record.Birth {
+	switch {
+	case s.saves.folder == nil:
+		return record.Birth{}
+	case path != "" && !file.Header.Started.IsZero():
+		return file.Header.Birth
+	}
+	return record.Birth{Started: time.Now().UTC(), Opener: opener}
+}
+
 // restoreRooms opens the saved rooms that the program has not opened itself.
 func (s *Server) restoreRooms(ctx context.Context) error {
 	s.mu.Lock()
@@ -101,7 +116,7 @@ func (s *Server) restoreRooms(ctx context.Context) error {
 		case s.config.NewRoom == nil:
 			s.logger.Warn("a saved room stays shut until OpenRoom names it, since this server opens no rooms on demand", "room", name, "file", path)
 		default:
-			_, err := s.openRoom(name, func() (RoomConfig, error) {
+			_, err := s.openRoom(name, netip.Prefix{}, func() (RoomConfig, error) {
 				config, err := s.newRoomConfig(context.WithoutCancel(ctx), name)
 				config.finishesClosed = true
 				if err != nil {

@@ -129,6 +129,7 @@ func (p *persister) copyRoom() (save *record.Save, last bool) {
 	}
 	c := p.room.connections
 	save.Name = c.Name()
+	save.Birth = p.room.birth
 	save.Closed = last && p.isFinal(*c.Ending())
 	return save, last
 }
@@ -209,6 +210,7 @@ func (p *persister) finish() error {
 	case p.dormant && c.Name() != gate.DefaultRoom:
 		sleeper, err := p.folder.putToSleep(c.Name())
 		if err == nil {
+			sleeper.birth = p.room.birth
 			p.room.server.noteAsleep(sleeper)
 		}
 		p.report(err)

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/netip"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/core/gate"
@@ -35,11 +36,12 @@ func (r *Room) RunID() string { return r.runID }
 
 // OpenRoom starts a match that clients can join by its name, of up to 128 bytes.
 func (s *Server) OpenRoom(name string, config RoomConfig) (*Room, error) {
-	return s.openRoom(name, func() (RoomConfig, error) { return config, nil })
+	return s.openRoom(name, netip.Prefix{}, func() (RoomConfig, error) { return config, nil })
 }
 
 // openRoom holds the name while configure runs, so that a room is configured once.
-func (s *Server) openRoom(name string, configure func() (RoomConfig, error)) (room *Room, err error) {
+// If the room is new, its save is counted against opener.
+func (s *Server) openRoom(name string, opener netip.Prefix, configure func() (RoomConfig, error)) (room *Room, err error) {
 	number, err := s.reserve(name)
 	if err != nil {
 		return nil, failure(fmt.Errorf("the room %q: %w", name, err))
@@ -51,6 +53,9 @@ func (s *Server) openRoom(name string, configure func() (RoomConfig, error)) (ro
 		}
 	}()
 	defer func() { // even if Game.Init panics
+		if room == nil {
+			s.refundSave(name)
+		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if room != nil && s.closed {
@@ -65,18 +70,20 @@ func (s *Server) openRoom(name string, configure func() (RoomConfig, error)) (ro
 		s.rooms.fill(name, room)
 		if room != nil {
 			s.saves.asleep.remove(name)
+			s.saves.openers.set(name, room.birth.Opener)
 		}
 		if room != nil && s.stopped != nil {
 			s.running.Go(room.run)
 		}
 	}()
-	if err := s.makeSpaceFor(name); err != nil {
+	if err := s.makeSpaceFor(name, opener); err != nil {
 		return nil, failure(fmt.Errorf("the room %q: %w", name, err))
 	}
 	config, err := configure()
 	if err != nil {
 		return nil, err
 	}
+	config.opener = opener
 	recording = newRecording(name, &config)
 	d, err := s.newRoomDriver(name, number, config, recording)
 	if err != nil {
@@ -114,6 +121,7 @@ func (s *Server) retire(d *roomDriver) {
 	var unsaved error
 	if d.persister != nil {
 		unsaved = d.persister.finish()
+		s.refundSave(d.connections.Name())
 	}
 
 	s.mu.Lock()

@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"net/netip"
 	"slices"
 
 	"github.com/tickahead/tickahead/internal/base/measure"
@@ -10,17 +9,13 @@ import (
 	"github.com/tickahead/tickahead/stats"
 )
 
-// minRoomsPerAddress lets one household or office use all of a small server.
-const minRoomsPerAddress = 32
-
 // roomTable is a server's rooms by name. A name is reserved while its room is being
 // opened, which can be slow, and is then either filled or freed. It is under the server's lock.
 type roomTable struct {
 	byName map[string]*Room // nil for a name that is reserved
 	limit  int
-	// openers has the address whose join opened each room, and shares how many of those each address has.
-	openers map[string]netip.Prefix
-	shares  map[netip.Prefix]int
+	// openers has the address whose join opened or woke each room.
+	openers openers
 	// opened counts the reservations, to number the rooms.
 	opened uint64
 	// retired is the sum of the rooms that have closed.
@@ -28,10 +23,7 @@ type roomTable struct {
 }
 
 func newRoomTable(maxRooms int) roomTable {
-	return roomTable{
-		byName: map[string]*Room{}, limit: cmp.Or(maxRooms, gate.DefaultMaxRooms),
-		openers: map[string]netip.Prefix{}, shares: map[netip.Prefix]int{},
-	}
+	return roomTable{byName: map[string]*Room{}, limit: cmp.Or(maxRooms, gate.DefaultMaxRooms)}
 }
 
 // reserve takes a name, and returns its room's number.
@@ -47,28 +39,9 @@ func (t *roomTable) reserve(name string) (number uint64, err error) {
 	return t.opened - 1, nil
 }
 
-// charge counts a reserved name against an address until the name is freed. It reports false if
-// the address has its share already, so that a quarter of the rooms are left for others. A zero address has no limit.
-func (t *roomTable) charge(name string, opener netip.Prefix) bool {
-	if !opener.IsValid() {
-		return true
-	}
-	if t.shares[opener] >= max(minRoomsPerAddress, t.limit*3/4) {
-		return false
-	}
-	t.openers[name] = opener
-	t.shares[opener]++
-	return true
-}
-
 func (t *roomTable) free(name string) {
-	opener := t.openers[name]
 	delete(t.byName, name)
-	delete(t.openers, name)
-	t.shares[opener]--
-	if t.shares[opener] <= 0 {
-		delete(t.shares, opener)
-	}
+	t.openers.remove(name)
 }
 
 // hold takes a name for which no room is to open, even if the table is full.

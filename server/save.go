@@ -22,6 +22,7 @@ func (d *roomDriver) Save(to io.Writer) error {
 		return failure(errors.Join(errors.New("the room is not saved"), *d.fault.Load()))
 	}
 	save.Name = d.connections.Name()
+	save.Birth = d.birth
 	return failure(save.Write(to))
 }
 

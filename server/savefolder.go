@@ -111,11 +111,11 @@ func (f *saveFolder) describeSleeper(path string) (SleepingRoom, error) {
 	}
 	defer func() { _ = in.Close() }() // it was only read
 	info, statErr := in.Stat()
-	name, err := record.RoomOfSave(in)
-	if err := cmp.Or(statErr, err, f.checkPath(path, name)); err != nil {
+	header, err := record.HeaderOfSave(in)
+	if err := cmp.Or(statErr, err, f.checkPath(path, header.Room)); err != nil {
 		return SleepingRoom{}, errUnusable(path, err)
 	}
-	return SleepingRoom{Name: name, Since: info.ModTime(), Bytes: info.Size()}, nil
+	return SleepingRoom{Name: header.Room, Since: info.ModTime(), Bytes: info.Size(), birth: header.Birth}, nil
 }
 
 func (f *saveFolder) checkPath(path, room string) error {
@@ -129,6 +129,10 @@ func (f *saveFolder) checkPath(path, room string) error {
 func (f *saveFolder) has(room, suffix string) bool {
 	_, err := os.Lstat(f.base(room) + suffix)
 	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func (f *saveFolder) hasSave(room string) bool {
+	return f.has(room, saveSuffix) || f.has(room, asleepSuffix)
 }
 
 // putToSleep marks the save of a room that need not be opened at a start.

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/netip"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/tickahead/tickahead/internal/core/gate"
 	"github.com/tickahead/tickahead/internal/lobby/message"
+	"github.com/tickahead/tickahead/internal/sim/record"
 )
 
 // ErrNotAsleep is matched by the error of DiscardRoom for a name that no sleeping room has.
@@ -34,6 +35,8 @@ type SleepingRoom struct {
 	// Since is when its save was written, and Bytes is that file's size.
 	Since time.Time `json:"since"`
 	Bytes int64     `json:"bytes"`
+
+	birth record.Birth
 }
 
 // sleepers is the list of the sleeping rooms. Only the holder of a name in the room table adds
@@ -59,6 +62,12 @@ func (l *sleepers) remove(name string) {
 	delete(l.byName, name)
 }
 
+func (l *sleepers) count() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.byName)
+}
+
 // full also returns the room that has slept longest of those that may make way, or "".
 func (l *sleepers) full(limit int) (full bool, oldest string) {
 	l.mu.Lock()
@@ -68,17 +77,12 @@ func (l *sleepers) full(limit int) (full bool, oldest string) {
 	}
 	var since time.Time
 	for name, room := range l.byName {
-		if makesWay(name) && (oldest == "" || room.Since.Before(since)) {
+		if message.ForOneMatch(name) && (oldest == "" || room.Since.Before(since)) {
 			oldest = name
 			since = room.Since
 		}
 	}
 	return true, oldest
-}
-
-// makesWay reports whether a lobby made the name up for one match.
-func makesWay(name string) bool {
-	return strings.HasPrefix(name, message.MatchPrefix) || strings.HasPrefix(name, message.PublicPrefix)
 }
 
 // SleepingRooms returns the rooms that are asleep, the longest asleep first.
@@ -89,6 +93,26 @@ func (s *Server) SleepingRooms() []SleepingRoom {
 	l.mu.Unlock()
 	slices.SortFunc(rooms, func(a, b SleepingRoom) int { return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Name, b.Name)) })
 	return rooms
+}
+
+// savedForLobby is [gate.SavedRooms]. It looks at the open rooms both before
+// and after the sleepers, so that one which wakes or falls asleep meanwhile is not missed.
+func (s *Server) savedForLobby() (saved []gate.SavedRoom) {
+	if s.saves.folder == nil {
+		return nil
+	}
+	open := s.Rooms()
+	var asleep []SleepingRoom
+	if s.config.NewRoom != nil { // or no join could wake them
+		asleep = s.SleepingRooms()
+	}
+	for _, room := range append(open, s.Rooms()...) {
+		saved = append(saved, gate.SavedRoom{Name: room.Name(), Started: room.birth.Started})
+	}
+	for _, room := range slices.Backward(asleep) {
+		saved = append(saved, gate.SavedRoom{Name: room.Name, Started: cmp.Or(room.birth.Started, room.Since)})
+	}
+	return saved
 }
 
 // DiscardRoom deletes the save of a sleeping room, even a damaged one. The next room of that name starts afresh.
@@ -111,6 +135,7 @@ func (s *Server) discard(name string) error {
 		return err
 	}
 	defer func() {
+		s.refundSave(name)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.rooms.fill(name, nil)
@@ -137,17 +162,20 @@ func (s *Server) maxSleepers() int {
 // noteAsleep lists a room that has fallen asleep, and warns while the list is nine tenths full.
 func (s *Server) noteAsleep(room SleepingRoom) {
 	count := s.saves.asleep.add(room)
-	if limit := s.maxSleepers(); count*10 >= limit*9 && !makesWay(room.Name) {
+	if limit := s.maxSleepers(); count*10 >= limit*9 && !message.ForOneMatch(room.Name) {
 		s.logger.Warn("the sleeping rooms are near their limit; discard some, or raise it", "asleep", count, "limit", limit)
 	}
 }
 
-// makeSpaceFor keeps a new room from adding to the disk once the most rooms are asleep. An open room
-// can always fall asleep, so the folder has at most MaxSleepingRooms and MaxRooms together.
-func (s *Server) makeSpaceFor(name string) error {
+// makeSpaceFor keeps a new room from adding to the disk once its opener has its share, or the most rooms
+// are asleep. An open room can always fall asleep, so the folder has at most MaxSleepingRooms and MaxRooms together.
+func (s *Server) makeSpaceFor(name string, opener netip.Prefix) error {
 	folder := s.saves.folder
-	if folder == nil || name == gate.DefaultRoom || folder.has(name, asleepSuffix) || folder.has(name, saveSuffix) {
+	if folder == nil || name == gate.DefaultRoom || folder.hasSave(name) {
 		return nil
+	}
+	if !s.chargeSave(name, opener) {
+		return errShareOfSaves
 	}
 	s.saves.makingSpace.Lock()
 	defer s.saves.makingSpace.Unlock()

@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"time"
+
 	"github.com/tickahead/tickahead/internal/lobby/message"
 	"github.com/tickahead/tickahead/internal/lobby/seat"
 )
@@ -28,6 +30,16 @@ type Access struct {
 
 // AccessOf returns that of a *server.Config. Package server sets it, for packages lobby and cli.
 var AccessOf func(config any) Access
+
+// SavedRoom is a room that a server keeps on its disk, open or asleep. Started is when it was first opened.
+type SavedRoom struct {
+	Name    string
+	Started time.Time
+}
+
+// SavedRooms returns those of a *server.Server, the latest to have been open first. One may be
+// there twice. Package server sets it, for package lobby.
+var SavedRooms func(server any) []SavedRoom
 
 // verifiedSeat is what a connection's seat has said. It is kept for the same reason as a [verifiedToken].
 type verifiedSeat struct {

@@ -9,16 +9,13 @@ import (
 	"github.com/tickahead/tickahead/internal/lobby/message"
 )
 
-// A directory can lack a server for a while, because the lobby or that server has restarted.
+// A directory that has just started lacks servers until their next heartbeats.
 // It must not then turn a player away for good, or open an empty world under a saved one's name.
 
 // roundOfHeartbeats is how long every live server takes to be heard.
 const roundOfHeartbeats = message.HeartbeatGap + 2*time.Second
 
-var (
-	errRoomAway    = message.Unavailable.Errorf("the room's server is stopping or restarting; try again shortly")
-	errRoomUnheard = message.Unavailable.Errorf("the lobby has just started, and has yet to hear which server has that room; try again shortly")
-)
+var errRoomUnheard = message.Unavailable.Errorf("the lobby has just started, and has yet to hear which server has that room; try again shortly")
 
 // noteTime keeps the earliest time of which the directory knows anything.
 func (d *Directory) noteTime(at clock.Instant) {
@@ -40,21 +37,10 @@ func (d *Directory) mayChange(now clock.Instant, err error) error {
 	return &message.Error{Code: failure.Code, Text: failure.Text, Passing: true}
 }
 
-// awaited reports whether a server takes no joins, but should be back with its rooms.
-func (s *server) awaited(now clock.Instant) bool {
-	return s.Persists && !s.replaced && !s.takesJoins(now)
-}
-
-// checkUnsaved refuses to open a room by a name that a server which is not here may have saved.
-// That server may come back with a new build, so versions are not compared.
-func (d *Directory) checkUnsaved(now clock.Instant, request *message.Join) error {
-	sameGame := &message.Filter{Game: request.Game, Region: request.Region, Server: request.Server}
-	for _, s := range d.servers.sorted {
-		if s.awaited(now) && s.fits(sameGame) && s.named(*request.Room) != nil {
-			return errRoomAway
-		}
-	}
-	persists := func(s *server) bool { return s.Persists && s.fits(sameGame) }
+// checkAllHeard refuses to open a room by a name that a server which has yet to be heard may have saved.
+func (d *Directory) checkAllHeard(now clock.Instant, request *message.Join) error {
+	scope := scopeOf(request)
+	persists := func(s *server) bool { return s.Persists && s.fits(scope) }
 	if request.Server == "" && !d.hasHeardAll(now) && slices.ContainsFunc(d.servers.sorted, persists) {
 		return errRoomUnheard
 	}

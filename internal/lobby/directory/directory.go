@@ -20,6 +20,10 @@ type Config struct {
 	Allocates bool
 	// OneServer says that the directory is a server's own, and so need not wait to hear of others.
 	OneServer bool
+	// Retired has the IDs of servers that will not come back, so that no name waits for them.
+	Retired []string
+	// Notify, if set, is told what an operator should know.
+	Notify func(Notice)
 }
 
 // Fact is one change to a directory. One field is set.
@@ -30,6 +34,8 @@ type Fact struct {
 	Server *Server `json:",omitempty"`
 	Grant  *Grant  `json:",omitempty"`
 	Ticket *Ticket `json:",omitempty"`
+	// Away repeats one of [Directory.Homes] that sends no heartbeats, for lobbies that have started since its last.
+	Away *Server `json:",omitempty"`
 	// Allocated is the ID of a server that an allocator has given out.
 	Allocated string `json:",omitempty"`
 }
@@ -57,10 +63,14 @@ type Directory struct {
 	empty *emptyRooms
 }
 
-// New returns a directory that knows nothing.
-func New(config Config) *Directory {
+// New returns a directory that knows nothing but the [Directory.Homes] of an earlier one.
+func New(config Config, homes ...*Server) *Directory {
 	holders := holders{}
-	return &Directory{config: config, servers: newServers(config.Invite), holds: newHolds(holders), tickets: newTickets(holders)}
+	d := &Directory{config: config, servers: newServers(config.Invite), holds: newHolds(holders), tickets: newTickets(holders)}
+	for _, home := range homes {
+		d.servers.recall(home)
+	}
+	return d
 }
 
 // Apply takes a fact, which must not be changed afterwards.
@@ -73,6 +83,8 @@ func (d *Directory) Apply(fact Fact) {
 		for _, id := range fact.Server.Arrived {
 			d.holds.arrive(id)
 		}
+	case fact.Away != nil:
+		d.servers.recall(fact.Away)
 	case fact.Grant != nil:
 		d.applyGrant(fact.Grant)
 	case fact.Ticket != nil:
@@ -103,14 +115,17 @@ func (d *Directory) Advance(now clock.Instant) {
 	d.holds.expire(now)
 	if now.Sub(d.sweptAt).Abs() >= sweepGap {
 		d.sweptAt = now
+		d.reviewAwaited(now)
 		d.servers.sweep(now)
 		d.tickets.sweep(now)
 	}
 }
 
-// Counts is the size of a directory. All but Tickets count only servers that are listed.
+// Counts is the size of a directory. All but Tickets and Away count only servers that are listed.
 type Counts struct {
 	Servers, Rooms, Players, HeldSeats, Tickets int
+	// Away is the servers that have been silent for over a minute, and whose rooms' names wait for them.
+	Away int
 }
 
 // Counts is for metrics.
@@ -122,6 +137,8 @@ func (d *Directory) Counts(now clock.Instant) Counts {
 			counts.Rooms += len(s.Rooms)
 			counts.Players += s.players
 			counts.HeldSeats += s.held
+		} else if s.missed && s.awaited(now) {
+			counts.Away++
 		}
 	}
 	return counts

@@ -210,6 +210,9 @@ func (f *search) considerLabelled(s *server, party int, labels map[string]string
 
 // findNamed opens the room only if no server has it, so that all who name it meet.
 func (d *Directory) findNamed(now clock.Instant, request *message.Join, party int) (search, error) {
+	if home := d.homeOf(now, request); home != nil {
+		return d.findAtHome(now, request, home, party)
+	}
 	var existing, opening search
 	for _, s := range d.servers.sorted {
 		if !d.suits(now, request, s) {
@@ -222,16 +225,13 @@ func (d *Directory) findNamed(now clock.Instant, request *message.Join, party in
 			opening.considerOpening(s, party, true)
 		case r != nil && s.hasLabels(request.Labels, r.Labels):
 			existing.fits = true
-			if r.public() && r.free() >= party {
-				existing.best.consider(choice{s, r})
-				existing.left = r.free() - party
-			}
+			existing.considerNamed(r, party)
 		}
 	}
 	if existing.fits {
 		return existing, nil
 	}
-	if err := d.checkUnsaved(now, request); err != nil {
+	if err := d.checkAllHeard(now, request); err != nil {
 		return search{}, err
 	}
 	if opening.fits && opening.best.server == nil {
@@ -239,6 +239,13 @@ func (d *Directory) findNamed(now clock.Instant, request *message.Join, party in
 	}
 	opening.left--
 	return opening, nil
+}
+
+func (f *search) considerNamed(r *room, party int) {
+	if r.public() && r.free() >= party {
+		f.best.consider(choice{r.server, r})
+		f.left = r.free() - party
+	}
 }
 
 func (d *Directory) findInvited(now clock.Instant, request *message.Join, party int) (search, error) {

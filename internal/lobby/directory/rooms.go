@@ -41,7 +41,7 @@ func fullestFirst(a, b *room) int {
 type invites struct {
 	derive func(address, room string) string
 	rooms  map[string]*room
-	asleep map[string]sleeper
+	saved  map[string]savedRoom
 }
 
 // rooms is one server's. It keeps the public ones that have a free place in
@@ -50,8 +50,8 @@ type rooms struct {
 	owner   *server
 	invites *invites
 	byName  map[string]*room
-	// asleep has the invite of each sleeper, by its name.
-	asleep map[string]string
+	// savedInvites has the invite of each saved room, by its name.
+	savedInvites map[string]string
 	// vacant has the fullest first, and places is the sum of their free places.
 	vacant []*room
 	places int

@@ -11,13 +11,13 @@ import (
 )
 
 const (
-	// MaxServers bounds the servers that are known, with those that have lately gone.
+	// MaxServers bounds the servers that are known, with those that have lately gone or are awaited.
 	MaxServers = 20_000
 	// Lapse is the silence after which a server is not listed. It is four heartbeats.
 	Lapse = 20 * time.Second
 	// MaxSkew is how far a heartbeat's time may be from the lobby's.
 	MaxSkew = 30 * time.Second
-	// A server is remembered until none of its heartbeats could be replayed.
+	// A server is remembered until none of its heartbeats could be replayed, or for longer if it is awaited.
 	serverMemory = 2 * MaxSkew
 )
 
@@ -41,6 +41,9 @@ type server struct {
 	rooms
 	// replaced says that another run has its address. allocated runs ahead of the heartbeat's own word.
 	replaced, allocated bool
+	absence
+	// contested has the rooms for which it has been passed over, since another server has an older one of that name.
+	contested map[string]bool
 }
 
 func (s *server) takesJoins(now clock.Instant) bool {
@@ -86,7 +89,7 @@ type servers struct {
 }
 
 func newServers(invite func(address, room string) string) servers {
-	return servers{byID: map[string]*server{}, byAddress: map[string]*server{}, invites: invites{invite, map[string]*room{}, map[string]sleeper{}}}
+	return servers{byID: map[string]*server{}, byAddress: map[string]*server{}, invites: invites{invite, map[string]*room{}, map[string]savedRoom{}}}
 }
 
 func (t *servers) position(id string) (index int, found bool) {
@@ -104,6 +107,7 @@ func (t *servers) update(beat *Server) {
 	}
 	t.releaseAddress(s)
 	s.Server = beat
+	s.absence = absence{}
 	// The last word of a server that has stopped must not displace its successor.
 	if !beat.Closed {
 		if earlier := t.byAddress[beat.Address]; earlier != nil {
@@ -112,12 +116,8 @@ func (t *servers) update(beat *Server) {
 		t.byAddress[beat.Address] = s
 		s.replaced = false
 	}
-	// A server that saves its rooms as it stops no longer lists them, but they are still its own.
-	if known && beat.Closed && beat.Persists {
-		return
-	}
 	s.report(beat.Rooms)
-	s.reportAsleep(beat.Asleep)
+	s.reportSaved(beat.Saved)
 }
 
 func (t *servers) releaseAddress(s *server) {
@@ -128,13 +128,13 @@ func (t *servers) releaseAddress(s *server) {
 
 func (t *servers) sweep(now clock.Instant) {
 	t.sorted = slices.DeleteFunc(t.sorted, func(s *server) bool {
-		if now.Sub(s.HeardAt) <= serverMemory {
+		if now.Sub(s.HeardAt) <= serverMemory || s.awaited(now) {
 			return false
 		}
 		delete(t.byID, s.ID)
 		t.releaseAddress(s)
 		s.report(nil)
-		s.reportAsleep(nil)
+		s.reportSaved(nil)
 		return true
 	})
 }
@@ -165,6 +165,10 @@ func (d *Directory) CheckNew(now clock.Instant, beat *message.Heartbeat) error {
 func (d *Directory) Announce(now clock.Instant, s Server) error {
 	if err := d.CheckNew(now, &s.Heartbeat); err != nil {
 		return err
+	}
+	// A server that saves its rooms as it stops no longer names them, but they are still its own.
+	if known := d.Server(s.ID); known != nil && s.Closed && s.Persists {
+		s.Saved = known.Saved
 	}
 	s.HeardAt = now
 	d.record(Fact{Server: &s})

@@ -5,29 +5,29 @@ import (
 	"github.com/tickahead/tickahead/internal/lobby/message"
 )
 
-// sleeper is a room whose world is on a server's disk. It takes none of the server's rooms, and is
-// in no list. A join that names it or has its invite must go to that server, which then opens it.
-type sleeper struct {
+// savedRoom is a room whose world is on a server's disk. While it sleeps it takes none of the server's rooms,
+// and is in no list. A join that names it or has its invite must go to that server, which then opens it.
+type savedRoom struct {
 	server *server
 	name   string
 }
 
-// reportAsleep takes the sleeping rooms of a heartbeat.
-func (t *rooms) reportAsleep(names []string) {
-	before := t.asleep
-	t.asleep = make(map[string]string, len(names))
-	for _, name := range names {
+// reportSaved takes the saved rooms of a heartbeat.
+func (t *rooms) reportSaved(saved map[string]int64) {
+	before := t.savedInvites
+	t.savedInvites = make(map[string]string, len(saved))
+	for name := range saved {
 		invite, known := before[name]
 		if !known {
 			invite = t.invites.derive(t.owner.Address, name)
-			t.invites.asleep[invite] = sleeper{t.owner, name}
 		}
-		t.asleep[name] = invite
+		t.savedInvites[name] = invite
+		// The runs at one address have the same codes, and the latest to speak takes them.
+		t.invites.saved[invite] = savedRoom{t.owner, name}
 	}
 	for name, invite := range before {
-		// A later run at the same address has the same codes.
-		if _, still := t.asleep[name]; !still && t.invites.asleep[invite].server == t.owner {
-			delete(t.invites.asleep, invite)
+		if _, still := saved[name]; !still && t.invites.saved[invite].server == t.owner {
+			delete(t.invites.saved, invite)
 		}
 	}
 }
@@ -35,7 +35,7 @@ func (t *rooms) reportAsleep(names []string) {
 // named returns the server's room of that name, or nil. One that sleeps is as a seat would open it.
 func (s *server) named(name string) *room {
 	r := s.byName[name]
-	if _, sleeps := s.asleep[name]; r != nil || !sleeps {
+	if _, saved := s.Saved[name]; r != nil || !saved {
 		return r
 	}
 	r = &room{Room: message.Room{Name: name}, server: s}
@@ -47,9 +47,9 @@ func (s *server) named(name string) *room {
 
 // find returns the room of an invite, open or asleep, or nil.
 func (t *invites) find(now clock.Instant, code string) *room {
-	asleep, found := t.asleep[code]
-	if found && (asleep.server.takesJoins(now) || asleep.server.awaited(now)) {
-		return asleep.server.named(asleep.name)
+	saved, found := t.saved[code]
+	if found && saved.server.keepsNames(now) {
+		return saved.server.named(saved.name)
 	}
 	return t.rooms[code]
 }

@@ -19,8 +19,8 @@ const (
 	MaxHeartbeatBytes = 4 << 20
 	// MaxRooms and MaxPlayers are the most that a server and a room can be set to have.
 	MaxRooms, MaxPlayers = 16_384, 4096
-	// MaxAsleepBytes is as much of a heartbeat as a server gives to [Heartbeat.Asleep].
-	MaxAsleepBytes = 512 << 10
+	// MaxSavedBytes is as much of a heartbeat as a server gives to [Heartbeat.Saved].
+	MaxSavedBytes = 640 << 10
 	// MaxArrived bounds [Heartbeat.Arrived].
 	MaxArrived = 16_384
 
@@ -31,7 +31,7 @@ const (
 // HeartbeatGap is the time between the heartbeats of a server on which nothing changes.
 const HeartbeatGap = 5 * time.Second
 
-// The lobby keeps nothing that a heartbeat cannot rebuild, so a room's name says what it was opened for.
+// A heartbeat must rebuild all that a lobby knows of its server, so a room's name says what it was opened for.
 // The last two restrict who may join, so they are unlike any name that a game would choose.
 const (
 	PublicPrefix  = "quick-"
@@ -44,6 +44,11 @@ func NeedsSeat(room string) bool {
 	return strings.HasPrefix(room, PrivatePrefix) || strings.HasPrefix(room, MatchPrefix)
 }
 
+// ForOneMatch reports whether a lobby made the name up for one match, of quick play or the queue.
+func ForOneMatch(room string) bool {
+	return strings.HasPrefix(room, PublicPrefix) || strings.HasPrefix(room, MatchPrefix)
+}
+
 // Heartbeat is all that a lobby knows of a server. If its Address or its Web has
 // no host, the lobby fills in the one that the heartbeat came from.
 type Heartbeat struct {
@@ -53,8 +58,9 @@ type Heartbeat struct {
 	// Closed says that the server takes no joins: it is draining, stuck or stopping.
 	Closed bool   `json:"closed,omitempty"`
 	Rooms  []Room `json:"rooms,omitempty"`
-	// Asleep names rooms that it keeps on its disk, and that a join would wake.
-	Asleep []string `json:"asleep,omitempty"`
+	// Saved has the rooms that it keeps on its disk, each with when it was first opened, in
+	// milliseconds since 1970. One that is not in Rooms is asleep, and a join would wake it.
+	Saved map[string]int64 `json:"saved,omitempty"`
 	// Persists says that its rooms outlive a restart.
 	Persists bool `json:"persists,omitempty"`
 	// MaxRooms is how many rooms it can have if joins open them, and otherwise zero.
@@ -80,15 +86,15 @@ func (h *Heartbeat) Check() error {
 	switch {
 	case h.ID == "":
 		return BadRequest.Errorf("a heartbeat needs an id")
-	case max(len(h.Rooms), len(h.Asleep)) > MaxRooms || h.MaxRooms < 0 || h.MaxRooms > MaxRooms:
+	case max(len(h.Rooms), len(h.Saved)) > MaxRooms || h.MaxRooms < 0 || h.MaxRooms > MaxRooms:
 		return BadRequest.Errorf("a server can have up to %d rooms", MaxRooms)
 	case h.RoomSize < 0 || h.RoomSize > MaxPlayers:
 		return BadRequest.Errorf("room_size is %d; it can be up to %d", h.RoomSize, MaxPlayers)
 	case len(h.Arrived) > MaxArrived:
 		return BadRequest.Errorf("arrived has %d seats; it can have up to %d", len(h.Arrived), MaxArrived)
 	}
-	for _, name := range h.Asleep {
-		if err := protocol.CheckName("a sleeping room's name", name); err != nil {
+	for name := range h.Saved {
+		if err := protocol.CheckName("a saved room's name", name); err != nil {
 			return badRequest(err)
 		}
 	}

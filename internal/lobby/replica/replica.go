@@ -64,10 +64,10 @@ type Replica struct {
 	failing   bool
 }
 
-// New returns a replica that serves no call until Run.
-func New(s store.Store, config directory.Config, logger *slog.Logger) *Replica {
+// New returns a replica that serves no call until Run. Its directory starts with those homes.
+func New(s store.Store, config directory.Config, logger *slog.Logger, homes ...*directory.Server) *Replica {
 	return &Replica{
-		store: s, config: config, logger: logger, directory: directory.New(config),
+		store: s, config: config, logger: logger, directory: directory.New(config, homes...),
 		calls: make(chan *call, MaxWaiting), stopped: make(chan struct{}),
 	}
 }
@@ -112,6 +112,12 @@ func (r *Replica) Run(ctx context.Context) {
 			r.serve(r.takeWaiting([]*call{first}, maxTurn))
 		}
 	}
+}
+
+// LastHomes waits for Run to return, and gives the directory's Homes as it left them.
+func (r *Replica) LastHomes() []*directory.Server {
+	<-r.stopped
+	return r.directory.Homes()
 }
 
 func (r *Replica) takeWaiting(calls []*call, limit int) []*call {
@@ -189,7 +195,8 @@ func (r *Replica) decide(writes []*call) error {
 	err := r.commit(r.directory.TakeFacts())
 	if err != nil {
 		// The directory has facts that the log may lack, so it is made again from the log.
-		r.directory = directory.New(r.config)
+		// The log may have been lost too, and no heartbeat would bring back a home that is down.
+		r.directory = directory.New(r.config, r.directory.Homes()...)
 		r.cursor = ""
 		r.readAt = time.Time{}
 	}

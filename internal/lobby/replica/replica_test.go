@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"log/slog"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -37,8 +38,8 @@ func (d *distant) Commit(entry []byte) (string, error) {
 	return d.Store.Commit(entry)
 }
 
-func run(t *testing.T, s store.Store) *replica.Replica {
-	r := replica.New(s, directory.Config{NewID: rand.Text, Invite: func(_, room string) string { return room }}, slog.New(slog.DiscardHandler))
+func run(t *testing.T, s store.Store, homes ...*directory.Server) *replica.Replica {
+	r := replica.New(s, directory.Config{NewID: rand.Text, Invite: func(_, room string) string { return room }}, slog.New(slog.DiscardHandler), homes...)
 	go r.Run(t.Context())
 	return r
 }
@@ -98,6 +99,27 @@ func TestASeatWhoseCommitIsLostIsNotGivenOrHeld(t *testing.T) {
 		s.losesCommits.Store(false)
 		if err := r.Write(join); err != nil {
 			t.Errorf("the only place is lost: %v", err)
+		}
+	})
+}
+
+func TestALostCommitDoesNotFreeTheNamesOfAServerThatIsDown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &distant{Store: store.NewMemory(directory.FactLife).Open()}
+		home := directory.NewHome(message.Description{ID: "home"}, map[string]int64{"town": 1}, clock.Instant(time.Now().UnixNano()))
+		r := run(t, s, home)
+		announce(t, r, 1)
+		s.losesCommits.Store(true)
+		if err := r.Write(join); !errors.Is(err, replica.ErrStore) {
+			t.Fatalf("the join gives %v", err)
+		}
+		s.losesCommits.Store(false)
+		err := r.Write(func(d *directory.Directory, now clock.Instant) error {
+			_, err := d.Join(now, &message.Join{Room: new("town")}, "")
+			return err
+		})
+		if err == nil || !strings.Contains(err.Error(), "is down") {
+			t.Errorf("a join for its room gives %v", err)
 		}
 	})
 }

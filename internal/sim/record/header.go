@@ -3,6 +3,7 @@ package record
 import (
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -17,10 +18,10 @@ import (
 
 // Header is the first block, as JSON. A reader ignores keys that it does not know.
 type Header struct {
-	Game       string        `json:"game"`
-	Version    string        `json:"version"`
-	Room       string        `json:"room"`
-	Started    time.Time     `json:"started,omitzero"`
+	Game    string `json:"game"`
+	Version string `json:"version"`
+	Room    string `json:"room"`
+	Birth
 	MaxPlayers int           `json:"max_players"`
 	TickLength time.Duration `json:"tick_ns"`
 	Seed       uint64        `json:"seed,string"`
@@ -37,6 +38,13 @@ type Header struct {
 	Tables   []Table  `json:"tables"`
 	// Events is the server events. Only a save has them.
 	Events []Row `json:"events,omitempty"`
+}
+
+// Birth is how a recording began, or in a save how its room first did.
+type Birth struct {
+	Started time.Time `json:"started,omitzero"`
+	// Opener is the address whose share of a server's saves the room takes.
+	Opener netip.Prefix `json:"opener,omitzero"`
 }
 
 // Row is the layout of an input, a command or the rows of a table.

@@ -21,6 +21,7 @@ import (
 type Save struct {
 	Game       *bind.Game
 	Name       string // the room's
+	Birth      Birth
 	Match      step.Match
 	MaxPlayers int
 	Tick       ident.Tick
@@ -127,6 +128,7 @@ func (sw *SaveWriter) Write(w io.Writer, s *Save) error {
 	var events []int
 	h.Events, events = describeKinds(s.Game, step.ServerEvent)
 	h.Room = s.Name
+	h.Birth = s.Birth
 	h.MaxPlayers = s.MaxPlayers
 	h.FirstTick = s.Tick
 	h.TickLength = s.Match.TickLength

@@ -47,13 +47,13 @@ func ReadSave(from io.Reader) (*SaveFile, error) {
 	return s, nil
 }
 
-// RoomOfSave returns the name of a save's room. It does not read or check the world.
-func RoomOfSave(from io.ReadSeeker) (string, error) {
+// HeaderOfSave returns a save's header. It does not read or check the world.
+func HeaderOfSave(from io.ReadSeeker) (Header, error) {
 	f, err := Open(from)
 	if err != nil {
-		return "", saveError{err}
+		return Header{}, saveError{err}
 	}
-	return f.Header.Room, nil
+	return f.Header, nil
 }
 
 func parseSave(data []byte) (*SaveFile, error) {
@@ -121,6 +121,7 @@ func (s *SaveFile) rowsAreSound() bool {
 // DropWorld leaves only the events, for a room that starts afresh.
 func (s *SaveFile) DropWorld() {
 	s.world = nil
+	s.Header.Birth = Birth{}
 	s.Affairs = Affairs{Events: s.Events, EventsBefore: s.EventsBefore}
 }
 
