@@ -96,6 +96,7 @@ func (k *tracker) refreshTable(list *trackedTable, t *tableHistory, visible stat
 		// One that has lost its private lanes stays urgent until the client has the row without them.
 		e.own = scope.ActsAs(current.owner) || e.own && e.acked[0].tick < e.hiddenAt
 		e.dirty = !e.sent.alive() || e.sent.row != e.now || !e.stillHas(t, &e.sent) || e.acked[0].seq < e.sameSince
+		e.owed = e.owed && e.dirty
 		if e.dirty && e.member() {
 			t.prefetchRows(e)
 		}
@@ -141,6 +142,7 @@ func (k *tracker) addGone(list *trackedTable, e *tracked) {
 	oldest := k.oldestUnresolved(math.MaxUint64)
 	k.noteHidden(e)
 	e.now, e.dirty = noSlot, e.member() || lastAlive >= oldest && lastAlive > e.acked[0].seq
+	e.owed = e.owed && e.dirty
 	if e.dirty {
 		k.departed++
 	} else if e.sent.seq < oldest {

@@ -33,6 +33,7 @@ type tracker struct {
 	late         uint32
 
 	compactedAt ident.Tick
+	owedSince   ident.Tick // what Settled was last asked about
 
 	departed int // the entities that are gone, and that the client may still hold
 }
@@ -124,6 +125,9 @@ type tracked struct {
 	dirty    bool            // the client may hold something other than now
 	own      bool            // it is the player's, or that of one it follows, and so is urgent
 	picked   bool            // it is in the packet being written
+
+	// owed says that it has been dirty ever since Settled began to wait.
+	owed bool
 
 	stage  transferStage
 	buffer uint8 // of its transfer, once that has started

@@ -108,9 +108,6 @@ func (p *prediction) applySnapshot(keepFrom ident.Tick) correction {
 // takeLevel deals with a snapshot that is part of a level, or the first to
 // complete one. It reports false for any other, which can be replayed from as usual.
 func (p *prediction) takeLevel() bool {
-	if p.game.HasSight {
-		return false
-	}
 	tick := p.in.confirmed.Tick
 	confirmed := position{tick, p.in.confirmed.Frame.LastCut()}
 	if p.in.partial {
@@ -173,17 +170,28 @@ func (p *prediction) stepTo(target ident.Tick, again bool) {
 
 func (p *prediction) step(withOverlay, again bool) {
 	tick := p.tick() + 1
-	local := p.local.at(tick, p.in)
 	frame := p.frames.Push()
 	before := p.frames.At(tick - 1)
 	if withOverlay {
-		p.stepper.Step(tick, local, before, p.stepped)
+		p.runStep(tick, before, p.stepped, again)
 		p.overlay.apply(frame, p.stepped, tick, &p.in.serverWorld)
 		p.stepper.Load(frame)
 	} else {
-		p.stepper.Step(tick, local, before, frame)
+		p.runStep(tick, before, frame, again)
 	}
+}
+
+// runStep sets out to the world of tick, and predicts its events. After a blind cut the world stands still; see [arrival].
+func (p *prediction) runStep(tick ident.Tick, before, out *state.Frame, again bool) {
+	if p.arrival.isBlindAfter(before.LastCut()) {
+		out.CopyFrom(before)
+		return
+	}
+	p.stepper.Step(tick, p.local.at(tick, p.in), before, out)
 	p.events.Predict(tick, p.stepper.Events(), p.player, again, p.in.confirmed.Tick)
+	if p.game.HasSight && out.LastCut() == tick {
+		p.arrival.noteCut(tick, placesEverything(p.game.Schema, before, out))
+	}
 }
 
 // seenBy predicts the server's lag compensation. A client does not know what the
