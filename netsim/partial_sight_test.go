@@ -13,7 +13,7 @@ import (
 // A causeway is a long row of slabs, of which a runner sees only those nearby.
 type causewayWorld struct {
 	Runners tickahead.Table[causewayPart] `net:"len=4"`
-	Gulls   tickahead.Table[causewayPart] `net:"len=200,predict=none"`
+	Gulls   tickahead.Table[causewayPart] `net:"len=200,predict=none,priority=16"`
 	Slabs   tickahead.Table[causewayPart] `net:"len=2000,predict=none"`
 }
 
@@ -145,7 +145,7 @@ func TestAClientNeverStepsPartOfTheLevelInItsSight(t *testing.T) {
 		"a join on a thin link":         {causeway{radius: 300}, good, 4000, 3 * second},
 		"a runner":                      {causeway{radius: 300, speed: 2}, good, 0, second},
 		"a runner on a thin link":       {causeway{radius: 300, speed: 1}, lossy, 4000, 4 * second},
-		"gulls on a thin link":          {causeway{radius: 300, speed: 1, gulls: 200}, good, 4000, 4 * second},
+		"gulls on a thin link":          {causeway{radius: 300, gulls: 200}, good, 4000, 4 * second},
 		"a cut":                         {causeway{radius: 300, speed: 2, cutAt: 60}, good, 0, 3 * second},
 		"a cut that is foreseen":        {causeway{radius: 300, speed: 2, cutAt: 60, foreseen: true}, good, 0, 3 * second},
 		"a foreseen cut, with loss":     {causeway{radius: 300, cutAt: 90, foreseen: true}, lossy, 0, 4 * second},

@@ -13,18 +13,24 @@ import (
 type eventSender struct {
 	batch    []byte
 	listener listener
+	missed   missedSight
 }
 
 // listener is a member as the audience of one tick's events.
 type listener struct {
+	member   *Member
 	viewer   *interest.Viewer
+	missed   *missedSight
 	tick     ident.Tick
 	followed []ident.Player
 }
 
 func (l *listener) InGroup(group uint32) bool { return l.viewer.WasInGroup(group, l.tick) }
-func (l *listener) Saw(id ident.ID) bool      { return l.viewer.Saw(id, l.tick) }
 func (l *listener) Followed() []ident.Player  { return l.followed }
+
+func (l *listener) Saw(id ident.ID) bool {
+	return l.viewer.Saw(id, l.tick) || len(l.missed.ids) > 0 && l.missed.saw(l.member, id)
+}
 
 // finalEvents hands a final tick's events to their handlers and their audiences.
 func (r *Room) finalEvents(tick ident.Tick, events *step.Events) {
@@ -32,6 +38,7 @@ func (r *Room) finalEvents(tick ident.Tick, events *step.Events) {
 		return
 	}
 	r.mailroom.addEvents(events)
+	r.events.missed.find(r, tick, events)
 	for i, m := range r.roster.members {
 		prefetchViewers(r.roster.members, i)
 		r.events.send(r.game, m, tick, events)
@@ -66,6 +73,6 @@ func (s *eventSender) listenerOf(m *Member, tick ident.Tick) step.Listener {
 	if m.sight.viewer == nil {
 		return nil
 	}
-	s.listener = listener{m.sight.viewer, tick, m.sight.viewer.FollowedAt(tick)}
+	s.listener = listener{m, m.sight.viewer, &s.missed, tick, m.sight.viewer.FollowedAt(tick)}
 	return &s.listener
 }

@@ -14,7 +14,7 @@ import (
 // repeatedSight runs the game's Sight on the ticks that a rewind has repeated. The shadow's
 // records tell of those ticks, and an entity that is in sight before and after may be hidden in them.
 //
-// It has a world and viewers of its own, so it changes nothing for snapshots or events.
+// It has a world and viewers of its own, so it changes nothing for the room's [sight]. A [missedSight] has one too.
 type repeatedSight struct {
 	typed *bind.World
 	world *interest.World

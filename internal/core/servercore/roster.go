@@ -87,3 +87,13 @@ func (r *Room) connected(player ident.Player) (*Member, error) {
 
 // Players returns how many are playing or away, other than bots.
 func (r *Room) Players() int { return len(r.roster.members) + len(r.holders.away) }
+
+// eachListener calls f for all who may still be sent events.
+func (r *roster) eachListener(f func(*Member)) {
+	for _, m := range r.members {
+		f(m)
+	}
+	for _, m := range r.departing {
+		f(m)
+	}
+}

@@ -31,6 +31,8 @@ type memberSight struct {
 	viewer        *interest.Viewer // nil in a game without Sight
 	scope         *state.Scope
 	neighbourhood uint32
+	// missed is parallel to the ids of the room's [missedSight].
+	missed []bool
 }
 
 func newSight(game *bind.Game, rewindWindow time.Duration) sight {

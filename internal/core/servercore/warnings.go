@@ -29,6 +29,8 @@ type warnings struct {
 	gap     ident.Tick
 	faults  map[bind.Fault]*faultTally
 	pending []Warning
+	// sightPanics is apart from the faults, since its detail may differ each time.
+	sightPanics faultTally
 }
 
 type faultTally struct {
@@ -51,11 +53,22 @@ func (w *warnings) addFaults(tick ident.Tick, faults []bind.Fault) {
 			tally = new(faultTally)
 			w.faults[fault] = tally
 		}
-		tally.ticks++
-		if tick >= tally.nextWarning {
-			w.add(Warning{Problem: fault.Kind.String(), Name: fault.Name, Detail: fault.Detail, Ticks: tally.ticks})
-			*tally = faultTally{nextWarning: tick + w.gap}
-		}
+		w.count(tick, tally, Warning{Problem: fault.Kind.String(), Name: fault.Name, Detail: fault.Detail})
+	}
+}
+
+// addSightPanic takes a panic that a [missedSight] has caught.
+func (w *warnings) addSightPanic(tick ident.Tick, value string) {
+	detail := "it panicked when shown an entity that was spawned and removed at once: " + value
+	w.count(tick, &w.sightPanics, Warning{Problem: "unheard event", Name: "Sight", Detail: detail})
+}
+
+func (w *warnings) count(tick ident.Tick, tally *faultTally, warning Warning) {
+	tally.ticks++
+	if tick >= tally.nextWarning {
+		warning.Ticks = tally.ticks
+		w.add(warning)
+		*tally = faultTally{nextWarning: tick + w.gap}
 	}
 }
 

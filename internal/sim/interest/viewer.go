@@ -2,11 +2,9 @@ package interest
 
 import (
 	"slices"
-	"sort"
 
 	"github.com/tickahead/tickahead/internal/base/ident"
 	"github.com/tickahead/tickahead/internal/base/prefetch"
-	"github.com/tickahead/tickahead/internal/base/queue"
 	"github.com/tickahead/tickahead/internal/world/schema"
 	"github.com/tickahead/tickahead/internal/world/state"
 	"github.com/tickahead/tickahead/internal/world/step"
@@ -43,16 +41,11 @@ type Viewer struct {
 	before              []state.Visible
 	places, sparePlaces []int32 // the memory of the rows in Scope.Tables, and in before
 
-	// losses is the entities that have lately left sight, in order of tick, table and ID.
-	losses queue.Of[loss]
+	// losses is the entities that have lately left sight.
+	losses losses
 	// What Scope.Groups and Scope.Followed were before each recent change:
 	formerGroups   former[uint32]
 	formerFollowed former[ident.Player]
-}
-
-type loss struct {
-	id   ident.ID
-	tick ident.Tick
 }
 
 // NewViewer returns a viewer that sees nothing yet.
@@ -271,9 +264,7 @@ func (v *Viewer) collect() {
 // noteLosses records the entities that have just left sight, for Saw, and forgets old ones.
 func (v *Viewer) noteLosses(hides bool) {
 	w := v.world
-	for v.losses.Len() > 0 && v.losses.At(0).tick < w.tick-w.memory {
-		v.losses.Pop()
-	}
+	v.losses.forgetBefore(w.tick - w.memory)
 	for t := range w.tables {
 		table := &w.tables[t]
 		before := v.before[t]
@@ -289,38 +280,33 @@ func (v *Viewer) noteLosses(hides bool) {
 	}
 }
 
+// Has reports whether an entity is in sight.
+func (v *Viewer) Has(id ident.ID) bool {
+	table, row := v.world.find(id)
+	return table != nil && v.hasRow(id.Table(), row)
+}
+
+func (v *Viewer) hasRow(t, row int) bool {
+	visible := v.Scope.Tables[t]
+	if visible.All {
+		return true
+	}
+	_, found := slices.BinarySearch(visible.Rows, int32(row))
+	return found
+}
+
 // Saw reports whether an entity is in sight, or was just before tick or since.
 // One that no longer exists also counts for whoever it was spawned for, and for those who followed that player.
 func (v *Viewer) Saw(id ident.ID, tick ident.Tick) bool {
 	w := v.world
-	t := id.Table()
-	if t >= len(w.tables) || w.tables[t].Kind != schema.Entities {
+	if !w.isEntity(id) {
 		return false
 	}
 	table, row := w.find(id)
-	if visible := v.Scope.Tables[t]; table != nil && visible.All {
-		return true
-	} else if _, found := slices.BinarySearch(visible.Rows, int32(row)); table != nil && found {
+	if table != nil && v.hasRow(id.Table(), row) {
 		return true
 	}
-	return v.lostSince(id, tick) || table == nil && (id.Owner == v.Scope.Player || slices.Contains(v.FollowedAt(tick), id.Owner))
-}
-
-// lostSince reports whether an entity left sight at a recent tick or later. It searches each tick's losses, from the newest back.
-func (v *Viewer) lostSince(id ident.ID, since ident.Tick) bool {
-	for end := v.losses.Len(); end > 0; {
-		tick := v.losses.At(end - 1).tick
-		if tick < since {
-			break
-		}
-		first := sort.Search(end, func(i int) bool { return v.losses.At(i).tick >= tick })
-		_, found := sort.Find(end-first, func(i int) int { return compareAcrossTables(id, v.losses.At(first+i).id) })
-		if found {
-			return true
-		}
-		end = first
-	}
-	return false
+	return v.losses.hasSince(id, tick) || table == nil && (id.Owner == v.Scope.Player || slices.Contains(v.FollowedAt(tick), id.Owner))
 }
 
 // Neighbourhood returns a number that is close for viewers who see much the same.

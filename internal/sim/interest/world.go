@@ -24,6 +24,8 @@ type World struct {
 	tables []table
 	// memory is for how many ticks a viewer remembers what has left its sight.
 	memory ident.Tick
+	// removals is the entities that have left the world in that time.
+	removals losses
 
 	grids          []*grid // one, unless the tables wrap differently
 	hasParents     bool
@@ -121,6 +123,7 @@ func (w *World) Load(tick ident.Tick, frame *state.Frame) {
 			w.groups.add(table.first, rows, table.GroupLane)
 		}
 	}
+	w.noteRemovals()
 	w.marks.resize(int(places))
 	if players := &w.tables[schema.PlayersTable]; !players.same {
 		clear(w.players)
@@ -128,6 +131,32 @@ func (w *World) Load(tick ident.Tick, frame *state.Frame) {
 			w.players[id.Owner] = int32(row)
 		}
 	}
+}
+
+func (w *World) noteRemovals() {
+	if w.memory == 0 {
+		return
+	}
+	w.removals.forgetBefore(w.tick - w.memory)
+	for t := range w.tables {
+		if table := &w.tables[t]; table.Kind == schema.Entities && !table.same {
+			for _, id := range table.gone {
+				w.removals.Push(loss{id, w.tick})
+			}
+		}
+	}
+}
+
+// Missed reports whether id is of a table of entities, and no frame has had it from just before a recent tick on.
+// [Viewer.Saw] then knows nothing of who may see it.
+func (w *World) Missed(id ident.ID, tick ident.Tick) bool {
+	table, _ := w.find(id)
+	return table == nil && w.isEntity(id) && !w.removals.hasSince(id, tick)
+}
+
+func (w *World) isEntity(id ident.ID) bool {
+	t := id.Table()
+	return t < len(w.tables) && w.tables[t].Kind == schema.Entities
 }
 
 // Look sets the scope of each viewer that has been told its sight.
@@ -191,8 +220,8 @@ func (t *table) idOf(row int32) ident.ID {
 
 // find returns the table and row of an entity. The table is nil if there is none.
 func (w *World) find(id ident.ID) (*table, int) {
-	if t := id.Table(); t < len(w.tables) && w.tables[t].Kind == schema.Entities {
-		table := &w.tables[t]
+	if w.isEntity(id) {
+		table := &w.tables[id.Table()]
 		// The same few are asked for on every tick, and seldom change rows.
 		hint := &w.hints[(uint32(id.Birth)*0x9e3779b1+uint32(id.Owner)*0x85ebca6b+id.Serial*0xc2b2ae35)>>(32-hintBits)]
 		row := int(*hint)

@@ -49,6 +49,9 @@ func (e *Events) Full() bool { return e.forPlayers == MaxEvents }
 // Row returns the value of one of the events.
 func (e *Events) Row(event *Emitted) []int32 { return e.values[event.row[0]:event.row[1]] }
 
+// Targets returns those of all the events.
+func (e *Events) Targets() []Target { return e.targets }
+
 // Target is one part of an event's audience. At most one of its fields is set.
 type Target struct {
 	Player ident.Player
