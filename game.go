@@ -25,7 +25,8 @@ type Game[W, I any] struct {
 
 	// Sight, if set, says what player p is sent. It runs on the server after
 	// each tick, once for each player, and must not change w. While clients are
-	// served by the shadow, it also runs on the ticks that a rewind repeats.
+	// served by the shadow, it also runs on the ticks that a rewind repeats. It runs
+	// again for an event whose entity has come and gone within a tick or a rewind.
 	// Without it every entity is sent to everyone.
 	Sight func(w *W, p PlayerID, s *Sight)
 
