@@ -199,3 +199,33 @@ func TestAPanicInAClientsStepSkipsThatPrediction(t *testing.T) {
 		}
 	}
 }
+
+// A cut leaves an entity with no pos as it is, so the client has each of these until its turn to change.
+func TestWhatChangesAfterACutDoesNotHoldUpItsLevel(t *testing.T) {
+	type crop struct{ Ripeness int32 }
+	type farm struct {
+		Crops tickahead.Table[crop] `net:"len=200"`
+	}
+	game := tickahead.Game[farm, struct{}]{Step: func(w *farm, t *tickahead.Tick[farm, struct{}]) {
+		for w.Crops.Len() < 200 {
+			w.Crops.Add(crop{})
+		}
+		turn := t.Number() - 60
+		if turn == 0 {
+			t.Cut()
+		}
+		for _, c := range w.Crops.All() {
+			if turn == 0 {
+				c.Ripeness++
+			}
+			turn--
+		}
+	}}
+	sim := start(t, game, Match{Players: 1, Link: Link{RTT: 100 * ms}})
+	complete := false
+	sim.Player(0).OnFrame(func(f client.Frame) { complete = f.Complete })
+	sim.Run(second + 500*ms)
+	if !complete {
+		t.Error("the level is not complete half a second after its cut")
+	}
+}
