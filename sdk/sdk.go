@@ -5,6 +5,7 @@
 package sdk
 
 import (
+	"fmt"
 	"unsafe"
 
 	"github.com/tickahead/tickahead"
@@ -34,6 +35,11 @@ func Of[W, I any](rules tickahead.Game[W, I], functions ...Function) (g Game) {
 	return g
 }
 
+// Stopped is the game of a program whose set-up has returned, with these results, before it gave the rules.
+func Stopped(results ...any) Game {
+	return Game{err: fmt.Errorf("the set-up of the rules has returned early, with %v", results)}
+}
+
 // Library holds a program's clients.
 type Library struct {
 	game    func() Game
@@ -51,4 +57,9 @@ func NewLibrary(game func() Game) *Library {
 // Call is the one way in from C.
 func (l *Library) Call(handle uint64, call int32, arguments, reply unsafe.Pointer) (status int32) {
 	return int32(l.clients.FromC(handle, int(call), arguments, (*bridge.Reply)(reply)))
+}
+
+// Polled returns the one way in from Godot. Call it once, and do not use [Library.Call] beside it.
+func (l *Library) Polled() func(handle uint64, call int, arguments []byte, room func(size int) []byte) {
+	return bridge.NewPolled(l.clients).Exchange
 }

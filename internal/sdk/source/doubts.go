@@ -28,7 +28,7 @@ func (p *Program) findLocalLines() map[token.Pos]bool {
 	for _, file := range p.files {
 		in := p.positions.File(file.Pos())
 		for _, group := range file.Comments {
-			if strings.HasPrefix(group.List[0].Text, localDirective) {
+			if text := strings.TrimSpace(group.List[0].Text); strings.HasPrefix(text, localDirective) || strings.HasSuffix(text, localDirective) {
 				starts[in.LineStart(in.PositionFor(group.Pos(), false).Line)] = true
 			}
 		}
@@ -56,7 +56,7 @@ func isFromMachine(object types.Object) bool {
 
 // checkSame returns the ways in which the server's game may differ from the client's, or nil.
 func (r *reach) checkSame(s site) error {
-	doubts := slices.Concat(r.machineReads(s), r.lateChanges())
+	doubts := slices.Concat(r.machineReads(s), r.lateChanges(s))
 	if len(doubts) == 0 {
 		return nil
 	}
@@ -83,13 +83,14 @@ func (r *reach) machineReads(s site) (doubts []string) {
 }
 
 // lateChanges finds the variables of the game that are changed by code which only the server has.
-func (r *reach) lateChanges() []string {
+func (r *reach) lateChanges(s site) []string {
+	ways := r.effects.waysTo(s)
 	first := map[types.Object]ast.Node{}
 	for node := range r.ofServer {
 		if r.visited[node] {
 			continue
 		}
-		for variable, isSure := range r.changesBy(node) {
+		for variable, isSure := range r.changesBy(node, ways) {
 			if isSure && isGlobal(variable) && r.mattersTo(variable) && (first[variable] == nil || node.Pos() < first[variable].Pos()) {
 				first[variable] = node
 			}
@@ -102,10 +103,15 @@ func (r *reach) lateChanges() []string {
 	return slices.Sorted(maps.Keys(doubts))
 }
 
-// changesBy returns what a node itself changes, or has the command line fill in.
-func (r *reach) changesBy(node ast.Node) changed {
+// changesBy returns what a node itself changes, or has the command line fill in. A call on the way to
+// the site is not blamed for what that function's statements do, since a client may have those.
+func (r *reach) changesBy(node ast.Node, ways map[*callee]bool) changed {
 	found := changed{}
-	r.effects.collect(node, found)
+	if f, arguments := r.effects.calleeOf(node); ways[f] {
+		r.effects.collectArguments(f, arguments, found)
+	} else {
+		r.effects.collect(node, found)
+	}
 	if name, value := givenBy(node); name != nil && name.Name == "Flags" && isIn(r.info.Uses[name], cliPath) {
 		r.effects.markPassed(value, true, found)
 	}

@@ -154,7 +154,8 @@ func (e *effects) collectCall(call *ast.CallExpr, found changed) {
 	called, arguments := e.calledBy(call)
 	switch f := e.functions[called]; {
 	case f != nil:
-		e.collectCallee(f, arguments, found)
+		e.collectOutside(f, found)
+		e.collectArguments(f, arguments, found)
 	case called == nil:
 	case called.Pkg() == nil && slices.Contains([]string{"copy", "delete", "clear"}, called.Name()):
 		e.markPassed(arguments[0], true, found)
@@ -163,16 +164,26 @@ func (e *effects) collectCall(call *ast.CallExpr, found changed) {
 	}
 }
 
-func (e *effects) collectCallee(f *callee, arguments []ast.Expr, found changed) {
+// changesOf returns what a function's body changes, with its own variables and parameters.
+func (e *effects) changesOf(f *callee) changed {
 	if f.changes == nil {
 		f.changes = changed{} // for a function that calls itself
 		f.changes = e.of(f.body)
 	}
-	for object, isSure := range f.changes {
+	return f.changes
+}
+
+// collectOutside adds what a function changes that is not its own.
+func (e *effects) collectOutside(f *callee, found changed) {
+	for object, isSure := range e.changesOf(f) {
 		if !within(f.body, object.Pos()) && !slices.Contains(f.parameters, object) {
 			found.add(object, isSure)
 		}
 	}
+}
+
+// collectArguments adds what a function changes through its arguments, or by calling one.
+func (e *effects) collectArguments(f *callee, arguments []ast.Expr, found changed) {
 	for i, argument := range arguments {
 		if literal, ok := argument.(*ast.FuncLit); ok {
 			e.collectBody(literal.Body, false, found)
@@ -181,10 +192,43 @@ func (e *effects) collectCallee(f *callee, arguments []ast.Expr, found changed) 
 		if i >= len(f.parameters) {
 			continue
 		}
-		if isSure, isChanged := f.changes[f.parameters[i]]; isChanged && refers(f.parameters[i].Type()) {
+		if isSure, isChanged := e.changesOf(f)[f.parameters[i]]; isChanged && refers(f.parameters[i].Type()) {
 			e.markPassed(argument, isSure, found)
 		}
 	}
+}
+
+// calleeOf returns nil unless the node calls a function whose body is known.
+func (e *effects) calleeOf(node ast.Node) (f *callee, arguments []ast.Expr) {
+	call, ok := node.(*ast.CallExpr)
+	if !ok {
+		return nil, nil
+	}
+	called, arguments := e.calledBy(call)
+	return e.functions[called], arguments
+}
+
+// waysTo returns the function of a site, and each that leads to a call of it.
+func (e *effects) waysTo(s site) map[*callee]bool {
+	ways := map[*callee]bool{}
+	if s.function == nil {
+		return ways
+	}
+	callers := map[*callee][]*callee{}
+	for _, caller := range e.functions {
+		for node := range ast.Preorder(caller.body) {
+			if f, _ := e.calleeOf(node); f != nil {
+				callers[f] = append(callers[f], caller)
+			}
+		}
+	}
+	for next := []*callee{e.functions[e.info.Defs[s.function.Name]]}; len(next) > 0; next = next[1:] {
+		if !ways[next[0]] {
+			ways[next[0]] = true
+			next = append(next, callers[next[0]]...)
+		}
+	}
+	return ways
 }
 
 // fillers are the standard packages that fill or reorder what they are given, or call it at once.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
 	"reflect"
@@ -53,6 +54,33 @@ func (p *Program) Candidates() (list []Candidate) {
 		list = append(list, p.candidate(s))
 	}
 	return list
+}
+
+func (p *Program) candidate(s site) Candidate {
+	c := Candidate{Where: s.where, Given: s.expression != nil}
+	r := newReach(p)
+	functions, err := r.keepMarked()
+	if err != nil {
+		c.Err = err
+		return c
+	}
+	if s.object != nil {
+		r.use(nil, s.object)
+	} else {
+		r.visit(s.file, s.expression)
+	}
+	r.keepSetUp(s)
+	if unknown := r.unknown(s); unknown != nil {
+		c.Err = fmt.Errorf("it uses %s, which is known only as the program runs", unknown.Name())
+		return c
+	}
+	c.Err = r.checkSame(s)
+	if c.Err != nil {
+		return c
+	}
+	c.Constants = r.constants(s)
+	c.Files = r.clientFiles(s, functions)
+	return c
 }
 
 func isGame(t types.Type) bool {

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 )
 
 // serverFields are those of a Game that a client never calls. It does need to know whether there is a Sight.
@@ -13,6 +12,9 @@ var serverFields = []string{"Init", "Bot", "NewEngine", "Changes"}
 // findOmitted returns the values that the game's packages give to serverFields. A client has nil for
 // each in package main, and so none of their code, secrets or imports. Nor has it any set-up that only they need.
 func (p *Program) findOmitted() map[ast.Node]bool {
+	if p.main == nil {
+		return nil
+	}
 	values := map[*ast.Ident]ast.Expr{}
 	isRead := map[string]bool{}
 	for _, file := range p.files {
@@ -25,8 +27,9 @@ func (p *Program) findOmitted() map[ast.Node]bool {
 		}
 	}
 	omitted := map[ast.Node]bool{}
+	entries := p.entries()
 	for name, value := range values {
-		if !isRead[name.Name] && !p.needsItsLocals(value) {
+		if !isRead[name.Name] && !p.needsItsLocals(value, entries) {
 			omitted[value] = true
 		}
 	}
@@ -52,8 +55,8 @@ func (p *Program) isServerField(name *ast.Ident) bool {
 }
 
 // needsItsLocals reports whether a variable around the value might be unused without it, which Go does
-// not allow. The functions main and init are copied by the statement, and that allows for it.
-func (p *Program) needsItsLocals(value ast.Expr) bool {
+// not allow. An entry is copied by the statement, and that allows for it.
+func (p *Program) needsItsLocals(value ast.Expr, entries []*ast.FuncDecl) bool {
 	for node := range ast.Preorder(value) {
 		name, _ := node.(*ast.Ident)
 		variable, ok := p.info.Uses[name].(*types.Var)
@@ -61,15 +64,20 @@ func (p *Program) needsItsLocals(value ast.Expr) bool {
 			continue
 		}
 		isOutermost := func(f *ast.FuncDecl) bool { return p.info.Scopes[f.Type] == variable.Parent() }
-		if !slices.ContainsFunc(p.entries(), isOutermost) {
+		if !slices.ContainsFunc(entries, isOutermost) {
 			return true
 		}
 	}
 	return false
 }
 
-// entries returns the functions main and init.
+// entries returns the functions main and init, and each that gives a game to package cli.
 func (p *Program) entries() (list []*ast.FuncDecl) {
+	for _, s := range p.givenToCLI() {
+		if s.function != nil {
+			list = append(list, s.function)
+		}
+	}
 	for _, file := range p.main.files {
 		for _, declaration := range file.Decls {
 			if f, ok := declaration.(*ast.FuncDecl); ok && f.Recv == nil && (f.Name.Name == "main" || f.Name.Name == "init") {
@@ -89,23 +97,4 @@ func (p *Program) walk(node ast.Node, visit func(ast.Node)) {
 		visit(inner)
 		return true
 	})
-}
-
-// text returns a node's source, with nil for each omitted value. The other lines keep their numbers.
-func (p *Program) text(file *ast.File, node ast.Node) string {
-	in := p.positions.File(node.Pos())
-	source := p.main.texts[file]
-	var text strings.Builder
-	from := in.Offset(node.Pos())
-	ast.Inspect(node, func(inner ast.Node) bool {
-		if !p.omitted[inner] {
-			return true
-		}
-		text.Write(source[from:in.Offset(inner.Pos())])
-		text.WriteString(strings.Repeat("\n", in.Line(inner.End())-in.Line(inner.Pos())) + "nil")
-		from = in.Offset(inner.End())
-		return false
-	})
-	text.Write(source[from:in.Offset(node.End())])
-	return text.String()
 }

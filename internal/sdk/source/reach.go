@@ -40,7 +40,7 @@ func newReach(p *Program) *reach {
 		for _, declaration := range file.Decls {
 			switch d := declaration.(type) {
 			case *ast.FuncDecl:
-				r.addPart(&part{file: file, node: d, doc: d.Doc}, ownerOf(d))
+				r.addPart(&part{file: file, node: d, doc: d.Doc}, r.ownerOf(d))
 			case *ast.GenDecl:
 				r.addSpecs(file, d)
 			}
@@ -49,42 +49,56 @@ func newReach(p *Program) *reach {
 	return r
 }
 
-// ownerOf returns a function's name, or for a method that of its type.
-func ownerOf(function *ast.FuncDecl) *ast.Ident {
+// ownerOf returns a function, or for a method the name of its type, whichever alias the receiver has.
+func (p *Program) ownerOf(function *ast.FuncDecl) types.Object {
+	object := p.info.Defs[function.Name]
 	if function.Recv == nil {
-		return function.Name
+		return object
 	}
-	return firstName(function.Recv.List[0].Type)
+	receiver := types.Unalias(object.(*types.Func).Signature().Recv().Type())
+	if pointer, ok := receiver.(*types.Pointer); ok {
+		receiver = types.Unalias(pointer.Elem())
+	}
+	if named, ok := receiver.(*types.Named); ok {
+		return named.Obj()
+	}
+	return object // its type is one of C's
 }
 
 func (r *reach) addSpecs(file *ast.File, d *ast.GenDecl) {
-	var constants []*ast.Ident
+	var constants []types.Object
 	for _, spec := range d.Specs {
 		switch spec := spec.(type) {
 		case *ast.TypeSpec:
-			r.addPart(&part{file: file, node: spec, keyword: "type "}, spec.Name)
+			r.addPart(&part{file: file, node: spec, keyword: "type "}, r.info.Defs[spec.Name])
 		case *ast.ValueSpec:
 			if d.Tok == token.CONST {
-				constants = append(constants, spec.Names...)
+				constants = append(constants, r.declaredBy(spec)...)
 				continue
 			}
 			doc := spec.Doc
 			if !d.Lparen.IsValid() {
 				doc = d.Doc
 			}
-			r.addPart(&part{file: file, node: spec, keyword: "var ", doc: doc}, spec.Names...)
+			r.addPart(&part{file: file, node: spec, keyword: "var ", doc: doc}, r.declaredBy(spec)...)
 		}
 	}
 	// The value of a constant may depend on its place in the group.
 	if len(constants) > 0 {
-		r.addPart(&part{file: file, node: d}, slices.DeleteFunc(constants, func(name *ast.Ident) bool { return name.Name == "_" })...)
+		r.addPart(&part{file: file, node: d}, constants...)
 	}
 }
 
-func (r *reach) addPart(p *part, names ...*ast.Ident) {
+func (p *Program) declaredBy(spec *ast.ValueSpec) (objects []types.Object) {
+	for _, name := range spec.Names {
+		objects = append(objects, p.info.Defs[name])
+	}
+	return objects
+}
+
+func (r *reach) addPart(p *part, objects ...types.Object) {
 	r.parts = append(r.parts, p)
-	for _, name := range names {
-		object := r.info.ObjectOf(name)
+	for _, object := range objects {
 		r.byObject[object] = append(r.byObject[object], p)
 	}
 }
@@ -100,9 +114,7 @@ func (r *reach) visit(file *ast.File, node ast.Node) {
 }
 
 func (r *reach) use(file *ast.File, object types.Object) {
-	if function, ok := object.(*types.Func); ok {
-		object = function.Origin()
-	}
+	object = originOf(object)
 	if !slices.Contains(r.used[object], file) {
 		r.used[object] = append(r.used[object], file)
 	}
@@ -121,19 +133,10 @@ func (r *reach) keep(p *part) {
 	}
 }
 
-// firstName returns T of *T[K].
-func firstName(e ast.Expr) *ast.Ident {
-	switch e := e.(type) {
-	case *ast.Ident:
-		return e
-	case *ast.IndexExpr:
-		return firstName(e.X)
-	case *ast.IndexListExpr:
-		return firstName(e.X)
-	case *ast.StarExpr:
-		return firstName(e.X)
-	case *ast.ParenExpr:
-		return firstName(e.X)
+// originOf returns the declared function for an instance of a generic one, and any other object as it is.
+func originOf(object types.Object) types.Object {
+	if function, ok := object.(*types.Func); ok {
+		return function.Origin()
 	}
-	return nil
+	return object
 }

@@ -117,9 +117,22 @@ func (r *reach) unknown(s site) (first types.Object) {
 			continue
 		}
 		isDeclared := slices.ContainsFunc(s.earlier(), func(st ast.Stmt) bool { return within(st, at) })
-		if !isDeclared && (first == nil || at < first.Pos()) {
+		if !isDeclared && !slices.Contains(r.errorResults(s), object) && (first == nil || at < first.Pos()) {
 			first = object
 		}
 	}
 	return first
+}
+
+// errorResults returns the named results of a site's function that are errors. They start as nil on any machine.
+func (p *Program) errorResults(s site) (list []types.Object) {
+	if s.function == nil {
+		return nil
+	}
+	for result := range p.info.Defs[s.function.Name].(*types.Func).Signature().Results().Variables() {
+		if isError(result.Type()) && result.Name() != "" && result.Name() != "_" {
+			list = append(list, result)
+		}
+	}
+	return list
 }

@@ -20,7 +20,7 @@ import (
 )
 
 // load also returns a function that gives a candidate's text, and fails unless that compiles.
-func load(t *testing.T, dir, rules string) (*Program, func(Candidate) string) {
+func load(t *testing.T, dir, rules string) (*Program, func(*testing.T, Candidate) string) {
 	outside.SkipUnderRace(t)
 	var listing string
 	list := func(ctx context.Context, args ...string) (_ string, err error) {
@@ -34,7 +34,7 @@ func load(t *testing.T, dir, rules string) (*Program, func(Candidate) string) {
 	packages, _, _ := decode(listing)
 	positions := token.NewFileSet()
 	config := types.Config{Importer: importer.ForCompiler(positions, "gc", func(pkg string) (io.ReadCloser, error) { return os.Open(packages[pkg].Export) })}
-	return program, func(c Candidate) (text string) {
+	return program, func(t *testing.T, c Candidate) (text string) {
 		if c.Err != nil {
 			return c.Err.Error()
 		}
@@ -70,7 +70,7 @@ func TestEachWayOfGivingTheGameIsFollowed(t *testing.T) {
 		t.Fatalf("there are %d candidates", len(candidates))
 	}
 	for i, c := range candidates {
-		if text := textOf(c); !strings.Contains(text, wants[i].has) || strings.Contains(text, wants[i].lacks) || strings.Contains(text, cliPath) {
+		if text := textOf(t, c); !strings.Contains(text, wants[i].has) || strings.Contains(text, wants[i].lacks) || strings.Contains(text, cliPath) {
 			t.Errorf("%s:\n%s", c.Where, text)
 		}
 	}
@@ -89,16 +89,23 @@ func verdicts(t *testing.T, dir string) (lines [][2]string) {
 	return lines
 }
 
+// checkVerdicts fails unless the client's text has or lacks each line that is so marked.
+func checkVerdicts(t *testing.T, dir, text string) {
+	t.Helper()
+	for _, line := range verdicts(t, dir) {
+		code, verdict := line[0], line[1]
+		if (verdict == "has" || verdict == "lacks") && strings.Contains(text, code) != (verdict == "has") {
+			t.Errorf("a client %s this, but it is otherwise: %s", verdict, code)
+		}
+	}
+}
+
 var setUpRules = libraryPath + "/internal/sdk/source/testdata/setup/rules"
 
 func TestAClientHasTheRulesSetUpAndNoneOfTheServers(t *testing.T) {
 	program, textOf := load(t, "./testdata/setup", setUpRules)
-	text := textOf(program.Candidates()[0])
-	for _, line := range verdicts(t, "testdata/setup") {
-		if code, verdict := line[0], line[1]; verdict != "" && strings.Contains(text, code) != (verdict == "has") {
-			t.Errorf("a client %s this, but it is otherwise: %s", verdict, code)
-		}
-	}
+	text := textOf(t, program.Candidates()[0])
+	checkVerdicts(t, "testdata/setup", text)
 	if strings.Contains(text, "secret") || !strings.Contains(text, `import _ "`+path.Dir(setUpRules)+`/weapons"`) {
 		t.Errorf("the client is\n%s", text)
 	}
@@ -115,4 +122,22 @@ func TestSetUpThatAClientCannotRepeatIsRefusedByItsLine(t *testing.T) {
 			t.Errorf("of line %d, %s, the error is: %v", i+1, line, err)
 		}
 	}
+}
+
+func TestAGameCanBeGivenInAFunctionThatReturnsErrors(t *testing.T) {
+	program, textOf := load(t, "./testdata/inrun", "main")
+	candidate := program.Candidates()[0]
+	if candidate.Err != nil {
+		t.Fatal(candidate.Err)
+	}
+	t.Run("with its set-up", func(t *testing.T) { checkVerdicts(t, "testdata/inrun", textOf(t, candidate)) })
+	t.Run("with only the constants that the rules use", func(t *testing.T) {
+		var names []string
+		for _, c := range candidate.Constants {
+			names = append(names, c.Name)
+		}
+		if got := strings.Join(names, " "); got != "Area Damage Reach Width" {
+			t.Errorf("the client has %s", got)
+		}
+	})
 }

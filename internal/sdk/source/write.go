@@ -20,43 +20,23 @@ const Heading = "//go:build ignore\n\npackage main\n\n"
 
 var sdkImport = fmt.Sprintf("import tickaheadsdk %q\n", libraryPath+"/sdk")
 
-func (p *Program) candidate(s site) Candidate {
-	c := Candidate{Where: s.where, Given: s.expression != nil}
-	r := newReach(p)
-	functions, err := p.exportedFunctions(r)
-	if err != nil {
-		c.Err = err
-		return c
+// clientFiles returns the library's file, and what is kept of each file of package main.
+func (r *reach) clientFiles(s site, functions string) map[string][]byte {
+	files := map[string][]byte{"tickahead_library.go": r.libraryFile(s, functions)}
+	if r.main == nil {
+		return files
 	}
-	if s.object != nil {
-		r.use(nil, s.object)
-	} else {
-		r.visit(s.file, s.expression)
-	}
-	r.keepSetUp(s)
-	if unknown := r.unknown(s); unknown != nil {
-		c.Err = fmt.Errorf("it uses %s, which is known only as the program runs", unknown.Name())
-		return c
-	}
-	c.Err = r.checkSame(s)
-	if c.Err != nil {
-		return c
-	}
-	c.Constants = p.constants(r)
-	c.Files = map[string][]byte{"tickahead_library.go": r.libraryFile(s, functions)}
-	if p.main == nil {
-		return c
-	}
-	for _, file := range p.main.files {
+	for _, file := range r.main.files {
 		body := r.keptIn(file)
 		if file == s.file {
 			body += r.gameFunction(s)
 		}
+		// A file may be kept for a blank import alone.
 		if text := r.imports(file, s, body) + body; strings.TrimSpace(text) != "" {
-			c.Files[filepath.Base(p.positions.File(file.Pos()).Name())] = []byte("package main\n\n" + text)
+			files[filepath.Base(r.positions.File(file.Pos()).Name())] = []byte("package main\n\n" + text)
 		}
 	}
-	return c
+	return files
 }
 
 // qualified returns a name of the rules' package as libraryFile can use it.
@@ -108,15 +88,25 @@ func gameFunction(statements, game string) string {
 }
 
 func (r *reach) gameFunction(s site) string {
-	return gameFunction(r.statements(s.file, s.earlier(), s.expression.Pos())+r.lineOf(s.expression), r.text(s.file, s.expression))
+	var setUp strings.Builder
+	for _, result := range r.errorResults(s) {
+		setUp.WriteString(errorVariable(result.Name()))
+	}
+	setUp.WriteString(r.statements(s.file, s.earlier(), s.expression.Pos(), stops))
+	return gameFunction(setUp.String()+r.lineOf(s.expression), r.text(s.file, s.expression))
 }
 
-// statements returns the kept ones of those that a function has before end.
-func (r *reach) statements(file *ast.File, statements []ast.Stmt, end token.Pos) string {
+func (r *reach) initFunction(p *part) string {
+	asItIs := func(ast.Stmt) []edit { return nil }
+	return "func init() {\n" + r.statements(p.file, p.initStatements(), p.node.End()-1, asItIs) + "}\n\n"
+}
+
+// statements returns the kept ones of those that a function has before end, each with its edits.
+func (r *reach) statements(file *ast.File, statements []ast.Stmt, end token.Pos, edits func(ast.Stmt) []edit) string {
 	var body strings.Builder
 	for _, statement := range statements {
 		if r.steps[statement] {
-			body.WriteString(r.lineOf(statement) + r.text(file, statement) + "\n")
+			body.WriteString(r.lineOf(statement) + r.text(file, statement, edits(statement)...) + "\n")
 		}
 		for node := range ast.Preorder(statement) {
 			name, _ := node.(*ast.Ident)
@@ -126,12 +116,14 @@ func (r *reach) statements(file *ast.File, statements []ast.Stmt, end token.Pos)
 			case r.steps[statement]: // what used the variable may be gone
 				fmt.Fprintf(&body, "_ = %s\n", name.Name)
 			case r.used[variable] != nil: // it is an error that a kept statement assigns again
-				fmt.Fprintf(&body, "var %s error\n_ = %[1]s\n", name.Name)
+				body.WriteString(errorVariable(name.Name))
 			}
 		}
 	}
 	return body.String()
 }
+
+func errorVariable(name string) string { return fmt.Sprintf("var %s error\n_ = %[1]s\n", name) }
 
 // lineOf returns a directive, so that a panic in the step names the line that its author knows.
 func (r *reach) lineOf(node ast.Node) string { return "//line " + r.where(node) + "\n" }
@@ -142,8 +134,8 @@ func (r *reach) keptIn(file *ast.File) string {
 		if p.file != file || !r.kept[p] {
 			continue
 		}
-		if all := p.initStatements(); all != nil {
-			fmt.Fprintf(&body, "func init() {\n%s}\n\n", r.statements(file, all, p.node.End()-1))
+		if p.initStatements() != nil {
+			body.WriteString(r.initFunction(p))
 			continue
 		}
 		for _, comment := range cmp.Or(p.doc, &ast.CommentGroup{}).List {

@@ -27,6 +27,9 @@ var (
 	prices  map[string]int
 	walls   []int
 	seed    int
+	early   int
+	late    int
+	limits  struct{ Most int }
 	start   = game{Init: setUp, Step: step}
 )
 
@@ -41,6 +44,7 @@ func setUp(w *rules.World, _ *tick) {
 
 func step(w *rules.World, _ *tick) {
 	w.X += *boost + len(level) + len(debug) + options.Speed + prices["axe"] + walls[0] + order[0] + noise[0] + seed + rules.Pull()
+	w.X += early + late + limits.Most
 }
 
 func tune(g *game) { g.TickRate = 30 }
@@ -55,7 +59,16 @@ func prepare(players int) (game, error) {
 	return g, json.Unmarshal([]byte(os.Getenv("PRICES")), &prices) // refused
 }
 
-func main() {
+func main() { begin() }
+
+func begin() {
+	serve(&limits) // refused
+}
+
+func serve(l *struct{ Most int }) {
+	l.Most = 3
+	early = 1
+	defer func() { late++ }() // refused
 	cli.Program[rules.World, rules.Input]{
 		Game:    start,
 		Flags:   &options, // refused
