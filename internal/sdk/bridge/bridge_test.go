@@ -21,25 +21,57 @@ import (
 	"github.com/tickahead/tickahead/internal/tool/gotool"
 )
 
-func TestASteadyFrameAllocatesNothing(t *testing.T) {
-	game, _ := newCrowd()
+// These are the first of every game's calls.
+const dialCall, updateCall, idleCall = 0, 1, 2
+
+var zeroes = unsafe.Pointer(new([1024]uint64))
+
+// joinFromC returns a function that makes a call of a new client, and fails unless that has the status.
+func joinFromC(t *testing.T, game *bridge.Game) func(call int, arguments unsafe.Pointer, want bridge.Status) {
 	library := bridge.NewLibrary(func() (*bridge.Game, error) { return game, nil })
 	reply := new(bridge.Reply)
-	zeroes := unsafe.Pointer(new([1024]uint64))
-	call := func(handle uint64, call int) {
-		if status := library.FromC(handle, call, zeroes, reply); status != bridge.OK {
+	library.FromC(uint64(game.Layout), bridge.OpenCall, nil, reply)
+	handle := reply.Result
+	call := func(call int, arguments unsafe.Pointer, want bridge.Status) {
+		if status := library.FromC(handle, call, arguments, reply); status != want {
 			t.Fatalf("call %d gives %d: %s", call, status, reply.Text)
 		}
 	}
-	const dial, update = 0, 1
-	call(uint64(game.Layout), bridge.OpenCall)
-	handle := reply.Result
-	defer call(handle, bridge.CloseCall)
-	for _, c := range []int{dial, bridge.WaitCall, update, update} {
-		call(handle, c)
-	}
-	if count := allocs.Steady(func() { call(handle, update) }); count != 0 {
+	t.Cleanup(func() { call(bridge.CloseCall, nil, bridge.OK) })
+	call(dialCall, zeroes, bridge.OK)
+	call(bridge.WaitCall, nil, bridge.OK)
+	return call
+}
+
+func TestASteadyFrameAllocatesNothing(t *testing.T) {
+	game, _ := newCrowd()
+	call := joinFromC(t, game)
+	update := func() { call(updateCall, zeroes, bridge.OK) }
+	update()
+	update()
+	if count := allocs.Steady(update); count != 0 {
 		t.Errorf("it allocates %d times", count)
+	}
+}
+
+func TestNothingOfARefusedInputIsHeld(t *testing.T) {
+	type aim struct {
+		Yaw    int32 `net:"hold"`
+		Target tickahead.ID
+	}
+	game, err := bridge.New(tickahead.Game[crowd, aim]{Step: func(*crowd, *tickahead.Tick[crowd, aim]) {}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var last aim
+	game.WatchInputs(unsafe.Pointer(new(crowd)), func(input unsafe.Pointer) { last = *(*aim)(input) })
+	call := joinFromC(t, game)
+	const unknownKey = 99
+	call(updateCall, unsafe.Pointer(&[2]int32{1, 0}), bridge.OK)
+	call(updateCall, unsafe.Pointer(&[2]int32{2, unknownKey}), bridge.Invalid)
+	call(idleCall, nil, bridge.OK)
+	if last.Yaw != 1 {
+		t.Errorf("the input is %+v", last)
 	}
 }
 

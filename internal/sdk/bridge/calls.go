@@ -135,7 +135,7 @@ func idText(_ *session, arguments []unsafe.Pointer) (unsafe.Pointer, error) {
 }
 
 func (g *Game) addCall(d *flat.Describer, plan callPlan) (err error) {
-	plan.Parameters, err = d.Tuple(plan.Name+"_Arguments", plan.parameters)
+	plan.Parameters, err = d.Tuple(plan.parameters)
 	if err == nil && plan.result != nil {
 		plan.Result, err = d.Describe(plan.result, plan.Name+"_Result")
 	}
@@ -164,12 +164,8 @@ func (g *Game) addFunction(d *flat.Describer, function Function) error {
 	if err := g.addCall(d, plan); err != nil {
 		return err
 	}
-	if added := g.Calls[len(g.Calls)-1]; holdsTable(added.Parameters) || holdsTable(added.Result) {
+	if added := g.Calls[len(g.Calls)-1]; added.Parameters.HoldsTable() || added.Result.HoldsTable() {
 		return fmt.Errorf("it cannot take or return a Table, or the %s that holds one", g.World.Name)
 	}
 	return nil
-}
-
-func holdsTable(t *flat.Type) bool {
-	return t != nil && (t.Kind == flat.Table || holdsTable(t.Elem) || slices.ContainsFunc(t.Fields, func(f flat.Field) bool { return holdsTable(f.Type) }))
 }

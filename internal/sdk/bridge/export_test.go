@@ -40,5 +40,23 @@ func (g *Game) CloseSlowly(closed <-chan struct{}) {
 	g.dial = func(context.Context, string, client.Config) (connection, error) { return slow{closed: closed}, nil }
 }
 
+// watched is a connection that shows each input to a function.
+type watched struct {
+	still
+	see func(input unsafe.Pointer)
+}
+
+func (w watched) update(input unsafe.Pointer) (client.Frame, error) {
+	w.see(input)
+	return client.Frame{}, nil
+}
+
+// WatchInputs is like ShowOnly, and calls see in each update.
+func (g *Game) WatchInputs(world unsafe.Pointer, see func(input unsafe.Pointer)) {
+	g.dial = func(context.Context, string, client.Config) (connection, error) {
+		return watched{still{world: world}, see}, nil
+	}
+}
+
 // KeepOnlyHeld is what an idle update does to the input.
 var KeepOnlyHeld = keepOnlyHeld

@@ -13,6 +13,7 @@ import (
 	"path"
 	"reflect"
 	"runtime"
+	"strings"
 
 	"github.com/tickahead/tickahead"
 	"github.com/tickahead/tickahead/client"
@@ -103,7 +104,7 @@ func placeOf(function any) string {
 }
 
 func (g *Game) describe(frame, world, input reflect.Type, functions []Function) (err error) {
-	d := &flat.Describer{Skip: onlyAServerKnows, Prefix: prefixOf}
+	d := &flat.Describer{Skip: onlyAServerKnows, Rename: ownName}
 	g.World, err = d.Describe(world, "World")
 	if err != nil {
 		return err
@@ -184,13 +185,16 @@ func onlyAServerKnows(in reflect.Type, f reflect.StructField) bool {
 	return false
 }
 
-// prefixOf keeps names such as Level free for the game's own types.
-func prefixOf(t reflect.Type) string {
+// ownName names the library's own structs, so that names such as Level stay free for the game's.
+func ownName(t reflect.Type) string {
 	switch t.PkgPath() {
 	case statsType.PkgPath():
-		return "Stats"
+		return "Stats" + t.Name()
 	case reflect.TypeFor[client.Display]().PkgPath():
-		return "Client"
+		return "Client" + t.Name()
+	case reflect.TypeFor[frame]().PkgPath():
+		name, _, _ := strings.Cut(t.Name(), "[") // a frame has one name, whatever its world
+		return name
 	}
 	return ""
 }

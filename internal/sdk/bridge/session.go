@@ -53,7 +53,7 @@ type session struct {
 	// updated is here so that it is not allocated for each frame.
 	updated client.Frame
 	frame   frame
-	// input is the last that Update was given.
+	// input is the last that Update has accepted.
 	input   unsafe.Pointer
 	overlay overlay.Overlay
 	picture image.RGBA
@@ -174,8 +174,10 @@ func (s *session) free() {
 	}
 }
 
+// update copies its input, since the next is read over it, and may be refused half way.
 func (s *session) update(arguments []unsafe.Pointer) (unsafe.Pointer, error) {
-	s.input = arguments[0]
+	t := s.game.Input.GoType()
+	reflect.NewAt(t, s.input).Elem().Set(reflect.NewAt(t, arguments[0]).Elem())
 	return s.advance()
 }
 

@@ -54,12 +54,13 @@ func TestTheAddOnDeclaresEachNameOnce(t *testing.T) {
 func TestTheAddOnFollowsTagsAndKeepsClearOfGodotsNames(t *testing.T) {
 	files := addOnOf(t, yard.Game).Files
 	for name, lines := range map[string][]string{
-		"client.gd":        {"signal ready_(id: int)", "signal joined_(value: bool, id: int)", "signal tick_2(", "func send_new() -> Error:", "\tinput.wheel = 0\n"},
-		"spawner.gd":       {`@export_enum("flat", "bodies", "walkers", "mirrors", "nodes", "ants")`},
+		"client.gd":        {"signal ready_(id: int)", "signal joined_(value: bool, id: int)", "signal tick_2(", "func send_new() -> Error:", "\tinput.wheel = 0\n\tinput.mouse.x = 0\n\treturn"},
+		"spawner.gd":       {`@export_enum("flat", "bodies", "walkers", "mirrors", "nodes", "ants", "crates", "stack")`},
 		"types/Client_.gd": {"var script_: int", "var free_: int", "var signal_: int", "var id_: int", "self.heading * 1.74532925"},
 		"types/Entity_.gd": {"Vector3(self.at[0], self.at[1], self.at[2])", "Quaternion(self.turn.x, self.turn.y, self.turn.z, self.turn.w)"},
 		"types/Walker.gd":  {"Vector3(self.x, self.y, self.z)", "Quaternion(0, sin(self.facing / 2.0), 0, cos("},
 		"types/Mirror.gd":  {"Vector3(self.pos_x, self.pos_y, self.pos_z)", ", -sin(self.facing * 1.25663706"},
+		"types/Crate.gd":   {"Vector3(self.at.x, self.at.y, 0)"},
 		"types/Node.gd":    {"_Pose.YAW"},
 	} {
 		for _, line := range lines {

@@ -48,17 +48,23 @@ func godot(t *testing.T, project string, expected []string, args ...string) stri
 	return out
 }
 
-// newProject adds the game's add-on and a script to a project, and has the editor open and close it.
+// newProject adds the game's add-on to a project, and imports that.
 func newProject[W, I any](t *testing.T, game tickahead.Game[W, I], project, script string) {
 	t.Helper()
 	args := []string{"sdk", filepath.Join(project, "addons", game.Name), "--lang=godot"}
 	if status := (cli.Program[W, I]{Game: game}).Run(t.Context(), args, t.Output(), t.Output()); status != 0 {
 		t.Fatalf("sdk exits with %d", status)
 	}
+	importProject(t, project, game.Name, script)
+}
+
+// importProject adds a script to a project that has the game's add-on, and has the editor open and close it.
+func importProject(t *testing.T, project, game, script string) {
+	t.Helper()
 	copyFile(t, "testdata/godot/check.gd", project)
 	copyFile(t, "testdata/godot/"+script, project)
 	// Godot can crash as it quits just after it has found any new extension (godotengine/godot#111048), so this lists ours.
-	list := fmt.Appendf(nil, "res://addons/%s/%[1]s.gdextension\n", game.Name)
+	list := fmt.Appendf(nil, "res://addons/%s/%[1]s.gdextension\n", game)
 	if err := os.CopyFS(project, fstest.MapFS{".godot/extension_list.cfg": {Data: list}}); err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/tickahead/tickahead/server"
 )
 
-// lobbyURL returns that of a lobby with one server, whose name is Friday.
+// lobbyURL returns that of a lobby with one server, whose name is Friday. It can open more rooms.
 func lobbyURL(t *testing.T) string {
 	check := func(err error) {
 		if err != nil {
@@ -21,6 +21,7 @@ func lobbyURL(t *testing.T) string {
 		}
 	}
 	config := server.Config{Addr: testkit.Loopback, Name: "Friday", Logger: slog.New(slog.DiscardHandler)}
+	config.NewRoom = func(context.Context, string) (server.RoomConfig, error) { return server.RoomConfig{}, nil }
 	host, err := lobby.NewHost(zoo.Game, &config, lobby.HostConfig{})
 	check(err)
 	routes, err := host.Routes(lobby.Config{})

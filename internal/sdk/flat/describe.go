@@ -1,10 +1,11 @@
 package flat
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unsafe"
 
@@ -24,19 +25,20 @@ type Named struct {
 	Type reflect.Type
 }
 
-// Describer makes one Type for each Go type. Of two structs with the same name, the one that
-// is described first keeps it. The zero value works.
+// Describer makes one Type for each Go type. The zero value works.
 type Describer struct {
 	// Skip, if set, leaves out further fields.
 	Skip func(in reflect.Type, f reflect.StructField) bool
-	// Prefix, if set, gives what to put before the name of a struct.
-	Prefix func(reflect.Type) string
+	// Rename, if set, gives a struct another name than its own, or else "".
+	Rename func(reflect.Type) string
 
-	types map[reflect.Type]*Type // nil while it is being described
-	names map[string]bool
+	types  map[reflect.Type]*Type // nil while it is being described
+	serial int
 }
 
 var (
+	playerType = reflect.TypeFor[tickahead.PlayerID]()
+	groupType  = reflect.TypeFor[tickahead.Group]()
 	idType     = reflect.TypeFor[tickahead.ID]()
 	holderType = reflect.TypeFor[table.Holder]()
 
@@ -89,12 +91,13 @@ func (d *Describer) describeNew(t reflect.Type, place string) (_ *Type, err erro
 		}
 		out.Size = out.Align
 		out.plain = out.Size == int(t.Size())
-	case t == idType:
+		out.IsNumber = scalar != Bool && t != playerType && t != groupType
+	case isID(t):
 		return &Type{goType: t, Kind: ID, Size: keySize, Align: keySize}, nil
 	case t.PkgPath() == idType.PkgPath() && reflect.PointerTo(t).Implements(holderType):
 		out.Kind = Table
 		out.Size = tableSize
-		out.Elem, err = d.Describe(table.RowType(reflect.New(t).Interface().(table.Holder)), place)
+		out.Elem, err = d.Describe(entityOf(t), place)
 	case t.Kind() == reflect.String:
 		out.Kind = String
 	case t.Kind() == reflect.Slice:
@@ -110,6 +113,18 @@ func (d *Describer) describeNew(t reflect.Type, place string) (_ *Type, err erro
 	return out, err
 }
 
+// isID is also true of a game's own type, as in "type ShipID tickahead.ID".
+func isID(t reflect.Type) bool { return t.Kind() == reflect.Struct && t.ConvertibleTo(idType) }
+
+// entityOf returns what a Table holds. Each language needs a struct there, and an ID is one only in Go.
+func entityOf(t reflect.Type) reflect.Type {
+	row := table.RowType(reflect.New(t).Interface().(table.Holder))
+	if isID(row) {
+		return reflect.TypeFor[struct{ Value tickahead.ID }]()
+	}
+	return row
+}
+
 func (d *Describer) describeArray(t reflect.Type, place string) (*Type, error) {
 	elem, err := d.Describe(t.Elem(), place)
 	if err != nil {
@@ -120,14 +135,7 @@ func (d *Describer) describeArray(t reflect.Type, place string) (*Type, error) {
 }
 
 func (d *Describer) describeStruct(t reflect.Type, place string) (*Type, error) {
-	name, _, _ := strings.Cut(t.Name(), "[") // without the arguments of a generic type
-	if d.Prefix != nil {
-		name = d.Prefix(t) + name
-	}
-	if name == "" {
-		name = place
-	}
-	out := &Type{goType: t, Kind: Struct, Name: d.reserve(name)}
+	out := d.newType(t, Struct, cmp.Or(d.nameOf(t), place))
 	for f := range t.Fields() {
 		if f.Name == "_" || HasTag(f, "-") || HasTag(f, "server") || d.Skip != nil && d.Skip(t, f) {
 			continue
@@ -149,17 +157,39 @@ func (d *Describer) describeStruct(t reflect.Type, place string) (*Type, error) 
 	return out, nil
 }
 
+// notOfName matches the package of a type, and what else is between the words of a generic type's name.
+var notOfName = regexp.MustCompile(`(?:[^][,]*\.|[][,*])+`)
+
+// nameOf calls Pair[geo.Point] Pair_Point, so that its name does not depend on which other pairs the game has.
+func (d *Describer) nameOf(t reflect.Type) string {
+	if d.Rename != nil && d.Rename(t) != "" {
+		return d.Rename(t)
+	}
+	name, arguments, isGeneric := strings.Cut(t.Name(), "[")
+	if !isGeneric || strings.Contains(arguments, "{") { // a struct that is spelt out gives no name
+		return name
+	}
+	return name + "_" + strings.Trim(notOfName.ReplaceAllString(arguments, "_"), "_")
+}
+
+func (d *Describer) newType(t reflect.Type, kind Kind, name string) *Type {
+	d.serial++
+	return &Type{goType: t, Kind: kind, Name: name, Serial: d.serial}
+}
+
 // DeclareChoice has t, whose underlying type is that of [Chosen], described as a choice of the cases.
 func (d *Describer) DeclareChoice(t reflect.Type, cases []Named) (err error) {
-	out := &Type{goType: t, Kind: Choice, Name: d.reserve(t.Name()), Size: choiceSize, Align: pointerSize}
+	out := d.newType(t, Choice, t.Name())
+	out.Size = choiceSize
+	out.Align = pointerSize
 	out.Fields, err = d.fields(cases)
 	d.remember(t, out)
 	return err
 }
 
 // Tuple returns a struct of the parts. Its Go value is an array with a pointer to each.
-func (d *Describer) Tuple(name string, parts []Named) (_ *Type, err error) {
-	out := &Type{goType: reflect.ArrayOf(len(parts), reflect.TypeFor[unsafe.Pointer]()), Kind: Struct, Name: d.reserve(name)}
+func (d *Describer) Tuple(parts []Named) (_ *Type, err error) {
+	out := d.newType(reflect.ArrayOf(len(parts), reflect.TypeFor[unsafe.Pointer]()), Struct, "")
 	out.Fields, err = d.fields(parts)
 	if err != nil {
 		return nil, err
@@ -181,16 +211,4 @@ func (d *Describer) fields(parts []Named) (fields []Field, _ error) {
 		fields = append(fields, Field{Name: part.Name, Type: described})
 	}
 	return fields, nil
-}
-
-func (d *Describer) reserve(name string) string {
-	if d.names == nil {
-		d.names = map[string]bool{}
-	}
-	free := name
-	for n := 2; d.names[free]; n++ {
-		free = name + "_" + strconv.Itoa(n)
-	}
-	d.names[free] = true
-	return free
 }

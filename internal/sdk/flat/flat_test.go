@@ -65,6 +65,36 @@ func TestWhatCannotCrossIsNamed(t *testing.T) {
 	}
 }
 
+func TestAGenericStructIsNamedAfterItsArguments(t *testing.T) {
+	for want, described := range map[string]*Type{
+		"Pair_int8":        describe[zoo.Pair[int8]](t),
+		"Pair_Pair_Animal": describe[zoo.Pair[zoo.Pair[zoo.Animal]]](t),
+		"Pair_2_ID":        describe[zoo.Pair[[2]tickahead.ID]](t),
+		"Pair":             describe[zoo.Pair[struct{ X, Y int8 }]](t),
+	} {
+		if described.Name != want {
+			t.Errorf("%v is called %s, want %s", described.GoType(), described.Name, want)
+		}
+	}
+}
+
+func TestAnIDOfTheGamesOwnTypeIsAKey(t *testing.T) {
+	type shipID tickahead.ID
+	keys := new(Keys)
+	id := someID()
+	buffer := (&Writer{Keys: keys}).Write(describe[shipID](t), unsafe.Pointer(&id))
+	if describe[shipID](t).Kind != ID || binary.LittleEndian.Uint32(buffer) != keys.Of(*(*ident.ID)(unsafe.Pointer(&id))) {
+		t.Errorf("it is written as %v", buffer)
+	}
+}
+
+func TestAnEntityThatIsOnlyAnIDIsAStruct(t *testing.T) {
+	entity := describe[tickahead.Table[tickahead.ID]](t).Elem
+	if entity.Kind != Struct || len(entity.Fields) != 1 || entity.Fields[0].Type.Kind != ID {
+		t.Errorf("it is %+v", entity)
+	}
+}
+
 // pen writes one table.
 type pen struct {
 	animals tickahead.Table[zoo.Animal]

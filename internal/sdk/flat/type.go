@@ -8,7 +8,10 @@
 // those, and so do the generators of each language's code.
 package flat
 
-import "reflect"
+import (
+	"reflect"
+	"slices"
+)
 
 // Kind is how a value is laid out.
 type Kind uint8
@@ -59,8 +62,11 @@ const (
 // Type is the layout of one Go type. Its exported fields are all that a generator needs.
 type Type struct {
 	Kind Kind
-	// Name is that of a Struct or a Choice. No other has the same.
-	Name string
+	// A Struct or a Choice has a Name, which another may share, and a Serial of its own. Those count from 1.
+	Name   string
+	Serial int
+	// IsNumber says that tags such as pos and sum apply to it, as they do not to a PlayerID or a Group.
+	IsNumber bool
 	// Size is at least 1, since C has no empty struct or array.
 	Size, Align int
 	// Len is that of an Array. Elem is what an Array, a Slice or a Table holds.
@@ -97,6 +103,11 @@ type move struct {
 
 // IsScalar reports whether the type is a boolean, a number or an ID.
 func (t *Type) IsScalar() bool { return t.Kind <= ID }
+
+// HoldsTable reports whether the type is a Table or has one inside. It may be nil.
+func (t *Type) HoldsTable() bool {
+	return t != nil && (t.Kind == Table || t.Elem.HoldsTable() || slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.HoldsTable() }))
+}
 
 // GoType returns the type that t describes.
 func (t *Type) GoType() reflect.Type { return t.goType }

@@ -42,6 +42,18 @@ func (w *Writer) Locate() unsafe.Pointer {
 	return start
 }
 
+// Len returns the size of the last buffer.
+func (w *Writer) Len() int { return len(w.buffer) }
+
+// CopyLocated copies the last buffer after [Writer.Locate], with offsets again in place of its addresses.
+func (w *Writer) CopyLocated(to []byte) {
+	copy(to, w.buffer)
+	start := uint64(uintptr(unsafe.Pointer(unsafe.SliceData(w.buffer))))
+	for _, at := range w.pointers {
+		binary.LittleEndian.PutUint64(to[at:], binary.LittleEndian.Uint64(to[at:])-start)
+	}
+}
+
 // extend adds at least size zeroes, and returns where they start. It adds some even
 // for none, so that no address lies past the buffer. Go aligns a block of 16 bytes or more to 8.
 func (w *Writer) extend(size int) (at int) {

@@ -3,7 +3,6 @@ package generate
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tickahead/tickahead/internal/sdk/bridge"
@@ -29,7 +28,7 @@ var coreDocs = map[string]string{
 	"Send":      "Sends a message, or a command for the next tick. Each function after this one does so for one kind.",
 }
 
-// planFunctions names the functions. The first is that of Dial, which the template wraps.
+// planFunctions names the functions. That of Dial is hidden, since the template wraps it.
 func (c *cLanguage) planFunctions() {
 	for i, call := range c.Calls {
 		call.Doc = cmp.Or(call.Doc, coreDocs[call.Name])
@@ -37,7 +36,7 @@ func (c *cLanguage) planFunctions() {
 		isCore := call.Role == bridge.Core
 		switch {
 		case isCore && call.Name == "Dial":
-			c.functions = slices.Insert(c.functions, 0, cFunction{namedCall: namedCall{call, i, c.global("begin_dial")}, hidden: true})
+			c.functions = append(c.functions, cFunction{namedCall: namedCall{call, i, "tickaheadDial"}, hidden: true})
 		case isCore && call.Doc == "":
 		case call.Role == bridge.Rule:
 			call.Doc = "The rules' own " + snake(call.Name) + ". It needs an open client, which need not have joined."
@@ -61,8 +60,6 @@ func (c *cLanguage) planSenders(send bridge.Call, index int) {
 // byValue reports whether a parameter or a result is copied. Other types go by pointer.
 func byValue(t *flat.Type) bool { return t.IsScalar() || t.Kind == flat.String || t.Kind == flat.Slice }
 
-func isEmpty(t *flat.Type) bool { return t.Kind == flat.Struct && len(t.Fields) == 0 }
-
 func (c *cLanguage) parametersOf(f cFunction) (fields []flat.Field, names []string) {
 	fields = f.Parameters.Fields
 	if f.sendsKind {
@@ -71,7 +68,7 @@ func (c *cLanguage) parametersOf(f cFunction) (fields []flat.Field, names []stri
 			return nil, nil
 		}
 	}
-	return fields, c.localNames(fields, "client result arguments status memcpy memset")
+	return fields, c.localNames(fields, "client result arguments status calloc free memcpy memset")
 }
 
 func (c *cLanguage) signature(f cFunction) string {
@@ -108,7 +105,6 @@ func (c *cLanguage) prototypes() string {
 	return out.String()
 }
 
-// definitions copy the parameters into one buffer, at the offsets of the call's struct.
 func (c *cLanguage) definitions() string {
 	var out text
 	for _, f := range c.functions {
@@ -117,16 +113,16 @@ func (c *cLanguage) definitions() string {
 		}
 		out.line("%s {", c.signature(f))
 		if f.sendsKind {
-			c.gatherParcel(&out, f)
+			c.runWithParcel(&out, f)
 		} else {
-			c.gatherArguments(&out, f)
+			c.runWithArguments(&out, f)
 		}
-		out.line("    %s_client_status status = %[1]s_run(client, %d, &arguments);", c.prefix, f.index)
-		switch address := fmt.Sprintf("(const void *)(uintptr_t)%s_reply.result", c.prefix); {
+		const address = "(const void *)(uintptr_t)tickaheadReply.result"
+		switch {
 		case f.Result == nil:
 		case byValue(f.Result):
 			out.line("    if (result) memset(result, 0, sizeof *result);")
-			out.line("    if (result && %s_reply.result) memcpy(result, %s, sizeof *result);", c.prefix, address)
+			out.line("    if (result && tickaheadReply.result) memcpy(result, %s, sizeof *result);", address)
 		default:
 			out.line("    if (result) *result = %s;", address)
 		}
@@ -135,27 +131,39 @@ func (c *cLanguage) definitions() string {
 	return out.String()
 }
 
-func (c *cLanguage) gatherArguments(out *text, f cFunction) {
-	out.line("    unsigned char arguments[%d] = {0};", f.Parameters.Size)
+// maxOnStack bounds the arguments that are gathered on the caller's stack. A function of the rules may take a whole level.
+const maxOnStack = 4096
+
+// runWithArguments copies the parameters into one buffer, at the offsets of the call's struct.
+func (c *cLanguage) runWithArguments(out *text, f cFunction) {
+	isOnStack := f.Parameters.Size <= maxOnStack
+	if isOnStack {
+		out.line("    unsigned char arguments[%d] = {0};", f.Parameters.Size)
+	} else {
+		out.line("    unsigned char *arguments = calloc(1, %d);", f.Parameters.Size)
+	}
 	fields, names := c.parametersOf(f)
 	for i, field := range fields {
+		from := names[i]
 		if byValue(field.Type) {
-			out.line("    memcpy(arguments + %d, &%s, %d);", field.Offset, names[i], field.Type.Size)
-		} else {
-			out.line("    if (%s) memcpy(arguments + %d, %[1]s, %[3]d);", names[i], field.Offset, field.Type.Size)
+			from = "&" + from
 		}
+		out.line("    tickaheadGather(arguments, %d, %s, %d);", field.Offset, from, field.Type.Size)
+	}
+	out.line("    %s_client_status status = tickaheadRun(client, %d, arguments);", c.prefix, f.index)
+	if !isOnStack {
+		out.line("    free(arguments);")
 	}
 }
 
-func (c *cLanguage) gatherParcel(out *text, f cFunction) {
-	held := c.Parcel.Fields[f.parcel].Type
-	_, names := c.parametersOf(f)
-	value := `""`
-	if len(names) > 0 {
+func (c *cLanguage) runWithParcel(out *text, f cFunction) {
+	value := `""` // an empty struct is one byte, which is not read
+	if fields, names := c.parametersOf(f); len(fields) > 0 {
 		value = names[0]
-	}
-	if byValue(held) {
-		value = "&" + value
+		if byValue(fields[0].Type) {
+			value = "&" + value
+		}
 	}
 	out.line("    struct { uint32_t kind; const void *value; } arguments = {%d, %s};", f.parcel, value)
+	out.line("    %s_client_status status = tickaheadRun(client, %d, &arguments);", c.prefix, f.index)
 }

@@ -2,7 +2,6 @@ package generate
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -83,7 +82,7 @@ func Godot(d *bridge.Description, system GodotSystem) GodotAddOn {
 }
 
 func newGDLanguage(d *bridge.Description) *gdLanguage {
-	g := &gdLanguage{Description: d, classes: map[string]string{}, lists: map[string]string{}, entities: map[string]bool{}}
+	g := &gdLanguage{Description: d, classes: map[string]string{}, lists: map[string]string{}, entities: entitiesOf(d)}
 	g.prefix = pascal(prefixOf(d.Name))
 	// Names are taken in lower case, since they are also those of files, on any file system.
 	classes := newScope(anyOf("client rules spawner entity entities native"))
@@ -95,9 +94,6 @@ func newGDLanguage(d *bridge.Description) *gdLanguage {
 		case flat.Struct, flat.Table, flat.Choice:
 			name := pascal(snake(titleOf(t)))
 			g.classes[keyOf(t)] = g.prefix + name + classes.take(strings.ToLower(name))[len(name):]
-		}
-		if t.Kind == flat.Table {
-			g.entities[keyOf(t.Elem)] = true
 		}
 	}
 	return g
@@ -111,11 +107,7 @@ func (g *gdLanguage) types() []*flat.Type {
 			roots = append(roots, f.Type)
 		}
 	}
-	for _, f := range g.Frame.Fields {
-		if f.Name == "Unconfirmed" {
-			roots = append(roots, f.Type)
-		}
-	}
+	roots = append(roots, fieldOf(g.Frame, "Unconfirmed").Type)
 	roots = append(roots, parametersOf(g.Calls)...)
 	for _, result := range resultsOf(g.Calls) {
 		if result != nil && keyOf(result) != keyOf(g.Frame) {
@@ -153,6 +145,9 @@ func (g *gdLanguage) spawner() []byte {
 
 // tablePaths returns the way from a value to each of its tables, such as pen.animals or floors[1].
 func (g *gdLanguage) tablePaths(t *flat.Type, path string) (paths []string) {
+	if !t.HoldsTable() {
+		return nil
+	}
 	switch t.Kind {
 	case flat.Table:
 		return []string{strings.TrimPrefix(path, ".")}
@@ -161,54 +156,9 @@ func (g *gdLanguage) tablePaths(t *flat.Type, path string) (paths []string) {
 			paths = append(paths, g.tablePaths(t.Fields[i].Type, path+"."+name)...)
 		}
 	case flat.Array:
-		for i := 0; i < t.Len && (i == 0 || paths != nil); i++ {
+		for i := range t.Len {
 			paths = append(paths, g.tablePaths(t.Elem, fmt.Sprintf("%s[%d]", path, i))...)
 		}
 	}
 	return paths
-}
-
-func (g *gdLanguage) rules() []byte {
-	var constants, functions text
-	names := newScope(isGDConstant)
-	for _, constant := range g.Constants {
-		constants.line("const %s := %s", names.take(strings.ToUpper(snake(constant.Name))), gdLiteral(constant))
-	}
-	names = newScope(isRefCountedMember)
-	for i, call := range g.Calls {
-		if call.Role == bridge.Rule {
-			g.writeCall(&functions, names.take(snake(call.Name)), i)
-		}
-	}
-	return g.fill("rules.gd", "imports", gdImports, "constants", constants.String(), "functions", functions.String())
-}
-
-// gdLiteral gives an unsigned integer the signed one with the same bits.
-func gdLiteral(constant bridge.Constant) string {
-	literal := constant.Value
-	if unsigned, err := strconv.ParseUint(literal, 10, 64); err == nil && constant.Kind == flat.Uint64 {
-		literal = strconv.FormatInt(int64(unsigned), 10)
-	}
-	switch {
-	case constant.Kind == flat.String:
-		return gdString(literal)
-	case literal == strconv.FormatInt(math.MinInt64, 10): // GDScript may negate a literal, and that one would not fit
-		return fmt.Sprint(int64(math.MinInt64+1), " - 1")
-	case constant.Kind == flat.Float64 && !strings.ContainsAny(literal, ".e"):
-		return literal + ".0"
-	}
-	return literal
-}
-
-// gdString writes a zero, which a String cannot hold, as the extension reads one.
-func gdString(value string) string {
-	var out strings.Builder
-	for _, r := range strings.ReplaceAll(value, "\x00", "\ufffd") {
-		if r < ' ' || r > '~' || r == '"' || r == '\\' {
-			fmt.Fprintf(&out, `\U%06x`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return `"` + out.String() + `"`
 }

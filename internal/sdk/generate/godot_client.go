@@ -2,7 +2,6 @@ package generate
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -62,10 +61,6 @@ func (c *gdClient) addFrame() {
 	c.set("messageSize", c.Message.Size)
 }
 
-func fieldOf(t *flat.Type, name string) flat.Field {
-	return t.Fields[slices.IndexFunc(t.Fields, func(f flat.Field) bool { return f.Name == name })]
-}
-
 func (c *gdClient) addCalls() {
 	for i, call := range c.Calls {
 		switch {
@@ -83,33 +78,6 @@ func (c *gdClient) addCalls() {
 			c.set(call.Name, i)
 		}
 	}
-}
-
-// writeCall writes a function that makes a call. If that has no result, it returns an Error.
-func (g *gdLanguage) writeCall(out *text, name string, index int) {
-	call := g.Calls[index]
-	var parameters []string
-	var body text
-	body.line("\tvar _out := _Writer.new(%d)", call.Parameters.Size)
-	for i, parameter := range g.fieldNames(call.Parameters) {
-		f := call.Parameters.Fields[i]
-		parameters = append(parameters, parameter+": "+g.nameOf(f.Type))
-		body.line("\t%s", g.write(f.Type, parameter, strconv.Itoa(f.Offset), gdString(parameter)))
-	}
-	result := "Error"
-	if call.Result == nil {
-		body.line("\t_link.run(%d, _out)\n\treturn _link.check()", index)
-	} else {
-		result = g.nameOf(call.Result)
-		body.line("\tvar _bytes := _link.run(%d, _out)\n\tif _link.check() != OK:\n\t\treturn %s", index, g.zeroOf(call.Result))
-		body.line("\treturn %s", g.readNew(call.Result, "0"))
-	}
-	out.line("\n")
-	if call.Doc != "" {
-		out.line("## %s", call.Doc)
-	}
-	out.line("func %s(%s) -> %s:", name, strings.Join(parameters, ", "), result)
-	out.WriteString(body.String())
 }
 
 func (c *gdClient) addSenders() {
@@ -172,7 +140,7 @@ func (c *gdClient) addInput() {
 	c.functions.line("\n\nfunc _write_input() -> _Writer:\n\tvar _out := _Writer.new(%d)\n\t_out.clamps = true", c.Input.Size)
 	c.functions.line("\t%s\n\treturn _out", c.write(c.Input, "input", "0", `"input"`))
 	c.functions.line("\n\nfunc _clear_sums() -> void:")
-	for n := range c.numbersIn(c.Input, gdNumber{path: "input"}) {
+	for _, n := range c.numbersIn(c.Input, gdNumber{path: "input"}) {
 		if n.has("sum") {
 			c.functions.line("\t%s = 0", n.path)
 		}

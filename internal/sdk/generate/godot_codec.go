@@ -35,8 +35,6 @@ var (
 	}
 )
 
-func isList(t *flat.Type) bool { return t.Kind == flat.Array || t.Kind == flat.Slice }
-
 func isPacked(t *flat.Type) bool { return isList(t) && gdScalars[t.Elem.Kind].packed != "" }
 
 func (g *gdLanguage) nameOf(t *flat.Type) string {
@@ -89,7 +87,7 @@ func (g *gdLanguage) readNew(t *flat.Type, at string) string { return g.read(t, 
 // readInto returns a statement that sets a variable.
 func (g *gdLanguage) readInto(t *flat.Type, variable, at string) string {
 	switch {
-	case t.Kind == flat.Choice:
+	case t.Kind == flat.Choice: // only the options hold one, and they are never read
 		return "pass"
 	case t.IsScalar() || t.Kind == flat.String || isPacked(t):
 		return variable + " = " + g.read(t, variable, at)
@@ -126,7 +124,7 @@ func (g *gdLanguage) codec() []byte {
 		}
 		g.writeListMaker(&out, t)
 		g.writeListReader(&out, t)
-		if g.tablePaths(t, "") == nil {
+		if !t.HoldsTable() {
 			g.writeListWriter(&out, t)
 		}
 	}

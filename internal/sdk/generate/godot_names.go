@@ -42,6 +42,13 @@ var (
 	set_translation_domain_inherited set_unique_name_in_owner tree_entered tree_exited tree_exiting unique_name_in_owner
 	update_configuration_warnings`)
 
+	// A class is itself an object, a Script. Called on the class, its own functions win over static ones.
+	isScriptMember = anyOf(`can_instantiate duplicate duplicate_deep emit_changed generate_scene_unique_id get_base_script get_global_name
+	get_id_for_path get_instance_base_type get_local_scene get_name get_path get_property_default_value get_rid get_rpc_config
+	get_scene_unique_id get_script_constant_map get_script_method_list get_script_property_list get_script_signal_list get_source_code
+	has_script_signal has_source_code instance_has is_abstract is_built_in is_local_to_scene is_tool reload reset_state set_id_for_path
+	set_local_to_scene set_name set_path set_path_cache set_scene_unique_id set_source_code setup_local_to_scene take_over_path`)
+
 	isUpperCaseName = anyOf(`AABB INF IP JSON JSONRPC NAN OS PI RID TAU UPNP XRVRS`)
 )
 
@@ -56,6 +63,8 @@ func isRefCountedMember(name string) bool {
 func isEntityMember(name string) bool {
 	return name == "id" || name == "get_position" || name == "get_rotation" || isRefCountedMember(name)
 }
+
+func isStaticFunction(name string) bool { return isScriptMember(name) || isRefCountedMember(name) }
 
 func isGDConstant(name string) bool {
 	return isUpperCaseName(name) || strings.HasPrefix(name, "NOTIFICATION_") || strings.HasPrefix(name, "CONNECT_")
@@ -77,8 +86,11 @@ func newClientScope() *scope {
 // fieldNames returns those of a struct, of a choice's cases, or of a call's parameters.
 func (g *gdLanguage) fieldNames(t *flat.Type) (names []string) {
 	members := newScope(isRefCountedMember)
-	if g.entities[keyOf(t)] {
+	switch {
+	case g.entities[keyOf(t)]:
 		members = newScope(isEntityMember)
+	case t.Kind == flat.Choice:
+		members = newScope(isStaticFunction)
 	}
 	for _, f := range t.Fields {
 		names = append(names, members.take(snake(f.Name)))

@@ -2,71 +2,17 @@ package generate
 
 import (
 	"fmt"
-	"iter"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tickahead/tickahead/internal/sdk/flat"
 )
 
-// gdNumber is a scalar somewhere in a value.
-type gdNumber struct {
-	// path is its expression. name is its field's in Go, or empty in an array.
-	path, name string
-	// tags has its own, and then those of the fields around it.
-	tags []string
-}
-
-func (n gdNumber) has(tag string) bool {
-	return slices.ContainsFunc(n.tags, func(own string) bool { return own == tag || strings.HasPrefix(own, tag+"=") })
-}
-
-// radians returns the expression of an angle.
-func (n gdNumber) radians() string {
-	for _, tag := range n.tags {
-		if turn, isPeriod := strings.CutPrefix(tag, "angle="); isPeriod {
-			// The game has been checked, so this is a number or a fraction.
-			parts := strings.Split(turn+"/1", "/")
-			over, _ := strconv.ParseFloat(parts[0], 64)
-			under, _ := strconv.ParseFloat(parts[1], 64)
-			return fmt.Sprintf("%s * %.16e", n.path, 2*math.Pi*under/over)
-		}
-	}
-	return n.path
-}
-
-// numbersIn yields the scalars of a value that lies at outer, in order.
-func (g *gdLanguage) numbersIn(t *flat.Type, outer gdNumber) iter.Seq[gdNumber] {
-	return func(yield func(gdNumber) bool) { g.yieldNumbers(t, outer, yield) }
-}
-
-func (g *gdLanguage) yieldNumbers(t *flat.Type, outer gdNumber, yield func(gdNumber) bool) (more bool) {
-	switch t.Kind {
-	case flat.Array:
-		for i := range t.Len {
-			if !g.yieldNumbers(t.Elem, gdNumber{path: fmt.Sprintf("%s[%d]", outer.path, i), tags: outer.tags}, yield) {
-				return false
-			}
-		}
-	case flat.Struct:
-		for i, name := range g.fieldNames(t) {
-			f := t.Fields[i]
-			tags := strings.Split(strings.Join(strings.Fields(f.Tag), ""), ",")
-			if !g.yieldNumbers(f.Type, gdNumber{outer.path + "." + name, f.Name, append(tags, outer.tags...)}, yield) {
-				return false
-			}
-		}
-	}
-	return !t.IsScalar() || yield(outer)
-}
-
 // pose is the numbers that say where an entity is, and which way it faces.
 type pose struct{ positions, rotations, angles []gdNumber }
 
 func (g *gdLanguage) poseOf(entity *flat.Type) (p pose) {
-	for n := range g.numbersIn(entity, gdNumber{path: "self"}) {
+	for _, n := range g.numbersIn(entity, gdNumber{path: "self"}) {
 		switch {
 		case n.has("pos") && len(p.positions) < 3:
 			p.positions = append(p.positions, n)

@@ -47,7 +47,7 @@ func (g *gdLanguage) structClass(t *flat.Type) []byte {
 		at := fmt.Sprint("_at + ", f.Offset)
 		out.line("var %s: %s = %s", name, g.nameOf(f.Type), g.zeroOf(f.Type))
 		read.line("\t%s", g.readInto(f.Type, name, at))
-		if g.tablePaths(f.Type, "") == nil {
+		if !f.Type.HoldsTable() {
 			write.line("\t%s", g.write(f.Type, name, at, gdString(name)))
 		}
 	}

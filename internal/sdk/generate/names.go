@@ -76,6 +76,14 @@ func snake(name string) string {
 	return identifier(text.String())
 }
 
+// prefixOf returns a game's name as a word of C.
+func prefixOf(game string) string {
+	if len(words(game)) == 0 {
+		return "game"
+	}
+	return snake(game)
+}
+
 // scope hands out names that differ from each other, and from those that a language keeps.
 type scope struct {
 	reserved func(string) bool

@@ -4,6 +4,9 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/tickahead/tickahead"
+	"github.com/tickahead/tickahead/internal/sdk/bridge"
 )
 
 func TestNamesFollowEachLanguage(t *testing.T) {
@@ -45,6 +48,40 @@ func TestNoNameIsGivenTwice(t *testing.T) {
 	for _, c := range [][2]string{{"hp", "hp"}, {"hp", "hp_2"}, {"hp_2", "hp_2_2"}, {"class", "class_"}, {"class", "class_2"}} {
 		if got := s.take(c[0]); got != c[1] {
 			t.Errorf("%s gives %s, want %s", c[0], got, c[1])
+		}
+	}
+}
+
+type (
+	Reply struct{ Text string }
+	Vec2  struct{ X, Y float32 }
+	grid  = Vec2
+)
+
+func TestAGamesTypesKeepTheirNames(t *testing.T) {
+	type Vec2 struct{ X, Y int32 } // as if from another package
+	type world struct {
+		At   grid
+		Cell Vec2
+	}
+	reply := tickahead.NewMessage[Reply]("reply", tickahead.MessageConfig{})
+	step := func(*world, *tickahead.Tick[world, struct{}]) {}
+	game, err := bridge.New(tickahead.Game[world, struct{}]{Name: "g", Step: step, Uses: tickahead.Uses{reply}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := &game.Description
+	for _, c := range []struct {
+		file []byte
+		want string
+	}{
+		{C(d).Header, "g_vec2 at;\n    g_vec2_2 cell;"},
+		{C(d).Header, "} g_reply;"},
+		{TypeScript(d)["index.d.ts"], "at: Vec2;\n  readonly cell: Vec2_2;"},
+		{Godot(d, GodotSystems[0]).Files["types/World.gd"], "var cell: GVec2_2 "},
+	} {
+		if !strings.Contains(string(c.file), c.want) {
+			t.Errorf("there is no %q", c.want)
 		}
 	}
 }

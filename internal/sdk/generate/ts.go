@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"strconv"
@@ -51,7 +50,7 @@ func TypeScript(d *bridge.Description) Files {
 }
 
 func newTypeScript(d *bridge.Description) *typeScript {
-	ts := &typeScript{Description: d, names: map[string]string{}, entities: map[string]bool{}, kinds: map[string]string{}}
+	ts := &typeScript{Description: d, names: map[string]string{}, entities: entitiesOf(d), kinds: map[string]string{}}
 	types := newScope(isTSGlobal)
 	all := allTypes(d)
 	// Structs choose first, since only their names are seen.
@@ -60,11 +59,6 @@ func newTypeScript(d *bridge.Description) *typeScript {
 			if (t.Kind == flat.Struct) == isStruct {
 				ts.names[keyOf(t)] = types.take(pascal(titleOf(t)))
 			}
-		}
-	}
-	for _, t := range all {
-		if t.Kind == flat.Table {
-			ts.entities[keyOf(t.Elem)] = true
 		}
 	}
 	kinds := newScope(isObjectMember)
@@ -99,13 +93,6 @@ func parameterNames(call bridge.Call) (names []string) {
 	return names
 }
 
-// namedCall is a call with its index, and its name in a language.
-type namedCall struct {
-	bridge.Call
-	index int
-	name  string
-}
-
 func (ts *typeScript) callsOf(role bridge.Role) (calls []namedCall) {
 	members := newScope(isObjectMember)
 	for i, call := range ts.Calls {
@@ -125,22 +112,9 @@ func (ts *typeScript) constants(format string) string {
 	var out text
 	names := newScope(isObjectMember)
 	for _, c := range ts.Constants {
-		literal := c.Value
-		switch c.Kind {
-		case flat.String:
-			literal = quote(c.Value)
-		case flat.Int64, flat.Uint64:
-			literal += "n"
-		}
-		out.line(format, names.take(camel(c.Name)), literal)
+		out.line(format, names.take(camel(c.Name)), tsLiteral(c))
 	}
 	return out.String()
-}
-
-// quote gives JSON, which JavaScript reads alike.
-func quote(value any) string {
-	quoted, _ := json.Marshal(value) // it is given only strings
-	return string(quoted)
 }
 
 func (ts *typeScript) manifest() []byte {

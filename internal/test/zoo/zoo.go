@@ -177,6 +177,11 @@ func Repeat(text string, count int8) []string {
 	return list
 }
 
+// Weigh takes more than a thread's stack should be asked to hold.
+//
+//tickahead:export
+func Weigh(cargo [1 << 16]byte) int { return int(cargo[0]) + int(cargo[len(cargo)-1]) }
+
 type tick = tickahead.Tick[World, Input]
 
 func setUp(w *World, _ *tick) {

@@ -1,4 +1,4 @@
-/* Lists the lobby at the URL that it is given, joins through it, loses its link, and comes back. */
+/* Lists the lobby at the URL that it is given, brings a party, joins alone, loses its link, and comes back. */
 
 #define _POSIX_C_SOURCE 199309L
 #include <stdio.h>
@@ -19,6 +19,21 @@ static const zoo_client_frame *next_frame(void) {
     return frame;
 }
 
+/* Both of the party must come to the leader's private room. */
+static void bring_a_party(const char *url) {
+    zoo_client leader, mate;
+    zoo_string_list invites;
+    zoo_string room, mates_room;
+    CHECK(zoo_connect(url, &(zoo_client_options){.party = 17}, &leader) != ZOO_OK && strstr(zoo_error(), "from 1 to 16"));
+    CHECK(zoo_connect(url, &(zoo_client_options){.party = 2, .private_room = true}, &leader) == ZOO_OK);
+    CHECK(zoo_get_party_invites(leader, &invites) == ZOO_OK && invites.count == 1);
+    CHECK(zoo_connect(url, &(zoo_client_options){.invite = invites.items[0]}, &mate) == ZOO_OK);
+    CHECK(zoo_get_room(leader, &room) == ZOO_OK && zoo_get_room(mate, &mates_room) == ZOO_OK);
+    CHECK(room.length > 0 && !strcmp(room.data, mates_room.data));
+    CHECK(zoo_get_party_invites(mate, &invites) == ZOO_OK && invites.count == 0);
+    CHECK(zoo_close(mate) == ZOO_OK && zoo_close(leader) == ZOO_OK);
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 2);
     zoo_client_server_list servers;
@@ -26,6 +41,8 @@ int main(int argc, char **argv) {
     CHECK(zoo_servers(client, &servers) == ZOO_OK && servers.count == 1);
     CHECK(!strcmp(servers.items[0].name.data, "Friday") && servers.items[0].ping_ms > 0 && servers.items[0].rooms.count == 1);
     zoo_close(client);
+
+    bring_a_party(argv[1]);
 
     zoo_string invite;
     CHECK(zoo_connect(argv[1], &(zoo_client_options){.timeout_ms = 1500}, &client) == ZOO_OK);

@@ -162,6 +162,8 @@ int main(int argc, char **argv) {
     int64_t sum;
     zoo_string_list list;
     CHECK(zoo_rules_sum(client, &(zoo_table){.legs = 4}, (zoo_int32_list){at, 2}, INT64_C(1) << 60, &sum) == ZOO_OK && sum == (INT64_C(1) << 60) + 12);
+    static const uint8_t cargo[1 << 16] = {[0] = 1, [(1 << 16) - 1] = 2};
+    CHECK(zoo_rules_weigh(client, &cargo, &sum) == ZOO_OK && sum == 3);
     CHECK(zoo_rules_repeat(client, zoo_string_of("ab"), 2, &list) == ZOO_OK && list.count == 2 && !strcmp(list.items[1].data, "ab"));
 
     input = (zoo_input){.aim = 0.5f, .step = -3, .wide = UINT64_MAX, .target = frame->world.specimen.friend_, .pads = {{1, -2}, {3, -4}}};

@@ -1,5 +1,5 @@
 extends "check.gd"
-## Lists a lobby, joins through it, loses its link, and comes back.
+## Lists a lobby, brings a party, joins alone, loses its link, and comes back.
 
 
 func play() -> void:
@@ -9,6 +9,8 @@ func play() -> void:
 	check(servers.is_empty() and client.get_last_error() != "", "a wrong URL says so")
 	servers = await client.list_servers(address)
 	check(servers.size() == 1 and servers[0].name == "Friday" and servers[0].ping_ms > 0 and client.get_last_error() == "", "the list")
+
+	await bring_a_party()
 
 	client.options.server = servers[0].id
 	client.options.timeout_ms = 1500
@@ -27,3 +29,27 @@ func play() -> void:
 	await client.link_restored
 	check(client.player == player and Array(client.unconfirmed) == ["file"], "the same player, who is told of the file")
 	finish()
+
+
+func bring_a_party() -> void:
+	var leader := ZooClient.new()
+	var mate := ZooClient.new()
+	root.add_child(leader)
+	root.add_child(mate)
+	for client: ZooClient in [leader, mate]:
+		client.ended.connect(func(_end: String, reason: String) -> void:
+			check(false, reason)
+			finish())
+	leader.options.party = 2
+	leader.options.private_room = true
+	leader.join(address)
+	await leader.joined
+	var invites := leader.get_party_invites()
+	check(invites.size() == 1, "an invite for the other of two")
+	mate.options.invite = invites[0]
+	mate.join(address)
+	await mate.joined
+	check(leader.get_room() != "" and mate.get_room() == leader.get_room(), "the party shares a private room")
+	check(mate.get_party_invites().is_empty(), "only the leader has invites")
+	leader.queue_free()
+	mate.queue_free()

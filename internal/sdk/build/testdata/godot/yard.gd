@@ -11,6 +11,9 @@ func play() -> void:
 	var flat := client.world.flat.all[0]
 	check([flat.script_, flat.free_, flat.get_, flat.signal_, flat.id_, flat.sin] == [1, 2, 3, 4, 5, 6], "fields with Godot's names")
 	check(YardRules.PI_ == 3 and YardRules.OS_ == "plan9", "constants with Godot's names")
+	check(YardRules.OK == 200 and client.rules.double(4) == 8, "a function beside a constant that hides Godot's OK")
+	var crate := client.world.crates.find(client.world.stack.all[0].value)
+	check(crate.get_position() == Vector3(1, 2, 0), "a table of IDs, and a position among other fields")
 
 	await expect_2d("flat", YardSpawner.Axes.SAME, Vector2(2, 4), Vector2.DOWN)
 	await expect_2d("flat", YardSpawner.Axes.Y_UP_IN_2D, Vector2(2, -4), Vector2.UP)
@@ -24,10 +27,13 @@ func play() -> void:
 
 	paused = true
 	client.input.wheel += 7
+	client.input.mouse.down = true
 	await until(func() -> bool: return client.get_confirmed().turned > 0, "turned")
 	await frames(20)
-	check(client.get_confirmed().turned == 7, "a sum counts once")
+	check(client.get_confirmed().turned == 7 and client.input.mouse.down, "a sum counts once, and a button beside it stays")
 	paused = false
+	check(client.send_reload(3) == OK, "a command with the name of a script's own function")
+	await until(func() -> bool: return client.get_confirmed().turned == 10, "reloaded")
 
 	client.send_new()
 	await client.ready_
