@@ -1,16 +1,10 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
-	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/tickahead/tickahead/internal/sdk/bridge"
@@ -98,64 +92,10 @@ func findProgram(ctx context.Context) (gotool.Program, error) {
 	return program, err
 }
 
-// writeGenerated writes nothing if that would replace a file of the user's.
 func writeGenerated(dir string, files generate.Files, out *console) error {
-	names := slices.Sorted(maps.Keys(files))
-	var foreign, binaries []string
-	isOurFolder := false
-	for _, name := range names {
-		old, err := os.ReadFile(filepath.Join(dir, name))
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-		case err != nil:
-			return err
-		case !isMarked(files[name]):
-			binaries = append(binaries, name)
-		case isMarked(old):
-			isOurFolder = true
-		default:
-			foreign = append(foreign, name)
-		}
-	}
-	if !isOurFolder {
-		foreign = append(foreign, binaries...)
-	}
-	if len(foreign) > 0 {
-		return fmt.Errorf("%q has %s, which this command did not write; give another folder", dir, strings.Join(foreign, ", "))
-	}
-	if err := removeOldTypes(dir, files); err != nil {
+	if err := build.Write(dir, files); err != nil {
 		return err
-	}
-	for _, name := range names {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
-		}
-		if err := replaceFile(path, files[name]); err != nil {
-			return err
-		}
 	}
 	_, err := fmt.Fprintln(out.results, dir)
 	return err
-}
-
-// removeOldTypes removes an add-on's scripts for types that the game has lost, which Godot could not parse.
-func removeOldTypes(dir string, files generate.Files) error {
-	scripts, _ := fs.Glob(os.DirFS(dir), generate.GodotTypes+"/*.gd") // the pattern is well formed
-	for _, name := range scripts {
-		path := filepath.Join(dir, name)
-		old, err := os.ReadFile(path)
-		if err == nil && files[name] == nil && isMarked(old) {
-			err = errors.Join(os.Remove(path), os.RemoveAll(path+".uid"))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func isMarked(file []byte) bool {
-	const heading = 512
-	return bytes.Contains(file[:min(len(file), heading)], []byte(generate.Mark))
 }

@@ -1,7 +1,7 @@
 // Package build makes a game's client for another language, from the source of the running program.
 //
 // [Prepare] finds the rules, and compiles them into a small program that prints their description.
-// The types are generated from that, and the binary is compiled from the same files.
+// The types are generated from that, and the binary is compiled from the same files, and [Write] puts both in a folder.
 // Nothing is written in the module: an overlay shows those files to the compiler.
 package build
 
@@ -27,6 +27,9 @@ import (
 // Runtime is the package that every client is linked with. Naming it here also puts its
 // dependencies into each game's go.sum.
 var Runtime = reflect.TypeFor[sdk.Library]().PkgPath()
+
+// scratchPrefix starts the name of each temporary folder.
+const scratchPrefix = "tickahead-sdk-"
 
 const mainFile = source.Heading + "func main() { " + source.Library + ".Main() }\n"
 
@@ -114,7 +117,7 @@ func (p *Plan) tags() string {
 
 // withFiles calls use with a folder of its own, and the last arguments of a go command that builds the game's files and these.
 func (p *Plan) withFiles(entry map[string]string, use func(scratch string, args []string) error) error {
-	scratch, err := os.MkdirTemp("", "tickahead-sdk-")
+	scratch, err := os.MkdirTemp("", scratchPrefix)
 	if err != nil {
 		return err
 	}

@@ -1,16 +1,21 @@
 package build_test
 
 import (
+	"debug/elf"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tickahead/tickahead/cli"
+	"github.com/tickahead/tickahead/internal/sdk/bridge"
+	"github.com/tickahead/tickahead/internal/sdk/generate"
 	"github.com/tickahead/tickahead/internal/test/outside"
 	"github.com/tickahead/tickahead/internal/test/testkit"
+	"github.com/tickahead/tickahead/internal/test/zoo"
 	"github.com/tickahead/tickahead/internal/tool/starter/game/rules"
 	"github.com/tickahead/tickahead/server"
 )
@@ -33,6 +38,7 @@ func TestCPlaysTheSameWorldAsGo(t *testing.T) {
 	if header, _ := os.ReadFile(filepath.Join(dir, "zoo_client.h")); strings.Contains(string(header), "secret") || strings.Contains(string(header), "audit") {
 		t.Error("the header has what a client is never sent")
 	}
+	checkLinkedByName(t, filepath.Join(dir, "libzoo_client.so"))
 	run(t, dir, gxx, append(warnings, "-std=c++11", "-fsyntax-only", "-x", "c++", "-include", "cerrno", "zoo_client.h")...)
 	for _, name := range []string{"play", "lobby"} {
 		copyFile(t, "testdata/"+name+".c", dir)
@@ -42,6 +48,34 @@ func TestCPlaysTheSameWorldAsGo(t *testing.T) {
 
 	m := serve(t, nil)
 	m.compare(t, run(t, dir, "./play", m.address, testkit.Silent(t).LocalAddr().String()))
+}
+
+// checkLinkedByName fails if a program that is linked by the library's path would need that very path to start.
+func checkLinkedByName(t *testing.T, path string) {
+	library, err := elf.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = library.Close() }()
+	if names, err := library.DynString(elf.DT_SONAME); !slices.Equal(names, []string{filepath.Base(path)}) {
+		t.Errorf("the library calls itself %q: %v", names, err)
+	}
+}
+
+func TestTheLibrarysCCompilesWithoutWarningsAndNeedsLittleStack(t *testing.T) {
+	outside.SkipUnderRace(t)
+	gcc := compiler(t, "gcc")
+	rules := zoo.Game
+	rules.Name = "tickahead" // which is also in the library's own names
+	game, err := bridge.New(rules, bridge.Function{Name: "Weigh", Parameters: []string{"cargo"}, Value: zoo.Weigh})
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "client.c"), generate.C(&game.Description).Source, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	run(t, dir, gcc, append(warnings, "-Wframe-larger-than=8192", "-std=c11", "-c", "client.c")...)
 }
 
 func TestTheCExamplePlaysTheStarter(t *testing.T) {

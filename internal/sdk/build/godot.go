@@ -2,7 +2,6 @@ package build
 
 import (
 	"context"
-	"encoding/csv"
 	"fmt"
 	"os"
 	"os/exec"
@@ -55,16 +54,8 @@ func (p *Plan) Godot(ctx context.Context, target Target) (generate.Files, error)
 	return addOn.Files, err
 }
 
-func compileExtension(ctx context.Context, compiler string, target Target, addOn generate.GodotAddOn) ([]byte, error) {
-	// The command is words, of which one with a space is in quotes.
-	reader := csv.NewReader(strings.NewReader(strings.ReplaceAll(strings.TrimSpace(compiler), "'", `"`)))
-	reader.Comma = ' '
-	words, err := reader.Read()
-	if err != nil {
-		return nil, fmt.Errorf("the C compiler's command %q: %w", compiler, err)
-	}
-	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
-	scratch, err := os.MkdirTemp("", "tickahead-sdk-")
+func compileExtension(ctx context.Context, compiler command, target Target, addOn generate.GodotAddOn) ([]byte, error) {
+	scratch, err := os.MkdirTemp("", scratchPrefix)
 	if err != nil {
 		return nil, err
 	}
@@ -74,15 +65,15 @@ func compileExtension(ctx context.Context, compiler string, target Target, addOn
 	if err := os.WriteFile(input, addOn.Source, 0o600); err != nil {
 		return nil, err
 	}
-	words = append(words, "-std=c11", "-O2", "-shared", "-o", output, input)
+	args := slices.Concat(compiler[1:], []string{"-std=c11", "-O2", "-shared", "-o", output, input})
 	switch target.OS {
 	case "linux":
-		words = append(words, "-fPIC", "-ldl")
+		args = append(args, "-fPIC", "-ldl")
 	case "darwin":
-		words = append(words, "-arch", strings.ReplaceAll(target.Arch, "amd64", "x86_64"))
+		args = append(args, "-arch", strings.ReplaceAll(target.Arch, "amd64", "x86_64"))
 	}
-	if log, err := exec.CommandContext(ctx, words[0], words[1:]...).CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%s could not compile the extension: %w\n%s", words[0], err, log)
+	if log, err := exec.CommandContext(ctx, compiler[0], args...).CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("%s could not compile the extension: %w\n%s", compiler[0], err, log)
 	}
 	return os.ReadFile(output)
 }
