@@ -50,6 +50,8 @@ type Program struct {
 	info  *types.Info
 	// omitted has the values that only a server needs, and ofServer has every node that a server has.
 	omitted, ofServer map[ast.Node]bool
+	// orphans has the local variables that a statement's omitted values use, and perhaps nothing else does.
+	orphans map[ast.Node][]string
 	// localLines has the start of each line with localDirective.
 	localLines map[token.Pos]bool
 	effects    *effects
@@ -108,7 +110,7 @@ func Load(ctx context.Context, list Lister, program, rules string) (*Program, er
 	if err != nil {
 		return nil, err
 	}
-	p.omitted = p.findOmitted()
+	p.omit()
 	p.localLines = p.findLocalLines()
 	p.ofServer = p.findServers()
 	p.effects = newEffects(p)

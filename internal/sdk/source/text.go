@@ -35,6 +35,9 @@ func (p *Program) span(file *ast.File, from, to token.Pos) string {
 
 func (p *Program) omissions(node ast.Node) (edits []edit) {
 	ast.Inspect(node, func(inner ast.Node) bool {
+		for _, name := range p.orphans[inner] {
+			edits = append(edits, edit{inner.Pos(), inner.Pos(), "_ = " + name + "; "})
+		}
 		if p.omitted[inner] {
 			edits = append(edits, edit{inner.Pos(), inner.End(), "nil"})
 		}

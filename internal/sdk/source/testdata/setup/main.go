@@ -81,9 +81,14 @@ func step(w *rules.World, _ *tick) {
 }
 
 func newGame() game {
+	size := len(grid)
 	g := game{Step: step, Init: func(w *rules.World, _ *tick) {
-		w.X = len("the secret answer")
+		w.X = size * len("the secret answer")
 	}}
+	switch skill := size / 2; size {
+	case 2:
+		g.Bot = func(*rules.World, tickahead.Bot) rules.Input { return rules.Input{Run: skill > len("secret")} }
+	}
 	g.NewEngine = engine.New // lacks
 	return g
 }
