@@ -25,7 +25,10 @@ func (c conspiracy) overheard(t *testing.T) (plain []byte) {
 	// Its inputs are tardy, so each change of one is a rewind.
 	plotter := join(t, sim, Seat{Link: Link{RTT: 60 * ms}, Client: client.Config{FixedOffset: new(-80 * ms)}})
 	plotter.Hold(armyInput{X: 100})
-	sim.Run(500 * ms)
+	// The size of its private fields decides where its snapshots' packets end, and the room's model
+	// learns the odds of that. So its deltas are over before it plots.
+	sim.Run(2 * second)
+	wantServed(t, plotter, stats.StepAgrees)
 	spy := join(t, sim, Seat{Link: Link{RTT: 60 * ms}})
 	spy.Hold(armyInput{Y: 100})
 	sim.network.opened = func(n *node, payload []byte) {

@@ -98,7 +98,8 @@ func (d *Decoder) Export(dst *Confirmed, reach ident.Tick) { d.export(dst, reach
 // Peek is Export, except that the news is still news for the next.
 func (d *Decoder) Peek(dst *Confirmed) { d.export(dst, 0, true) }
 
-func (d *Decoder) export(dst *Confirmed, reach ident.Tick, keepFresh bool) {
+// beginExport gives dst its memory, and the tables that are never sent.
+func (d *Decoder) beginExport(dst *Confirmed, tick ident.Tick) {
 	if dst.Frame == nil {
 		dst.Frame = state.NewFrame(d.format.schema)
 		dst.KnownAt = make([][]ident.Tick, len(dst.Frame.Tables))
@@ -106,13 +107,17 @@ func (d *Decoder) export(dst *Confirmed, reach ident.Tick, keepFresh bool) {
 	for t := len(d.tables); t < len(dst.KnownAt); t++ { // these are never sent, so their zeros are never out of date
 		dst.KnownAt[t] = dst.KnownAt[t][:0]
 		for range dst.Frame.Tables[t].IDs {
-			dst.KnownAt[t] = append(dst.KnownAt[t], d.tick)
+			dst.KnownAt[t] = append(dst.KnownAt[t], tick)
 		}
 	}
-	dst.Tick = d.tick
+	dst.Tick = tick
+	dst.FreshSince = tick
+}
+
+func (d *Decoder) export(dst *Confirmed, reach ident.Tick, keepFresh bool) {
+	d.beginExport(dst, d.tick)
 	dst.LeadTick = d.leadTick
 	dst.Following = d.following
-	dst.FreshSince = d.tick
 	if d.format.large && !keepFresh {
 		d.findOverdue(d.tick - reach)
 		dst.overdue = append(dst.overdue[:0], d.overdue...)

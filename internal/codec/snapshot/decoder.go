@@ -28,8 +28,8 @@ const (
 // The client gives it each snapshot packet with Decode, in whatever order they
 // come, and each model with Install, in the order sent. It puts WriteAck in the
 // packets that it sends back. Once the decoder is Ready, Export gives the newest
-// known state of every entity. A lost packet needs no call, since the server
-// builds only on those that were acknowledged.
+// known state of every entity, and ExportWhole the newest snapshot that has all its packets.
+// A lost packet needs no call, since the server builds only on those that were acknowledged.
 //
 // It is not safe for concurrent use.
 type Decoder struct {
@@ -46,6 +46,7 @@ type Decoder struct {
 	settled       uint64                    // each packet up to here has been decoded, or is too old to be
 	named         uint64                    // the latest baseline that the server has built on
 	floor         uint64                    // the earliest baseline that an acceptable packet can name
+	floorSeq      uint64                    // the newest packet of that baseline
 	floorOrdinal  uint64                    // the packets up to here have raised the floor
 
 	models    [2]*Model
@@ -55,6 +56,7 @@ type Decoder struct {
 	leadTick  ident.Tick
 	hasLead   bool
 	following bool // by the packet with the highest number
+	whole     wholeSnapshot
 
 	tally  *BitTally
 	reader packetReader
@@ -67,9 +69,11 @@ type Decoder struct {
 }
 
 type decodedPacket struct {
-	seq      uint64
-	tick     ident.Tick
-	baseline uint64
+	seq  uint64
+	tick ident.Tick
+	// baseline is an ordinal, and baselineSeq the number of its newest packet.
+	baseline, baselineSeq uint64
+	lead, last            bool
 }
 
 // Packet says what a decoded packet was.
@@ -77,6 +81,10 @@ type Packet struct {
 	Tick ident.Tick
 	// Lead marks the first packet of a snapshot, which has the player's own entities.
 	Lead bool
+	// Whole says that its snapshot now has all of its packets, and is the newest that has.
+	Whole bool
+	// OverBudget says that its snapshot leaves entities for a later one, and so will never be whole.
+	OverBudget bool
 }
 
 // NewDecoder returns a decoder that knows nothing yet.
@@ -136,7 +144,7 @@ func (d *Decoder) Decode(seq uint64, data []byte) (Packet, error) {
 		d.newestOrdinal = d.count
 		d.following = r.head.following
 	}
-	*d.logged(d.count) = decodedPacket{seq, r.head.tick, r.baseline}
+	*d.logged(d.count) = decodedPacket{seq, r.head.tick, r.baseline, r.head.baseline, r.head.lead, r.head.last}
 	d.named, d.tick = max(d.named, r.baseline), max(d.tick, r.head.tick)
 	if r.head.lead {
 		d.leadTick = max(d.leadTick, r.head.tick)
@@ -144,7 +152,8 @@ func (d *Decoder) Decode(seq uint64, data []byte) (Packet, error) {
 	}
 	d.hear(seq)
 	r.commit(version{seq: seq, ordinal: d.count, tick: r.head.tick})
-	return Packet{r.head.tick, r.head.lead}, nil
+	isWhole := d.noteWhole(r.head.following)
+	return Packet{Tick: r.head.tick, Lead: r.head.lead, Whole: isWhole, OverBudget: r.head.overBudget}, nil
 }
 
 // hear notes the newest packet received, and works out which old states can go.
@@ -162,6 +171,7 @@ func (d *Decoder) hear(seq uint64) {
 	for d.floorOrdinal < d.count && d.logged(d.floorOrdinal+1).seq <= d.settled {
 		d.floorOrdinal++
 		d.floor = max(d.floor, d.logged(d.floorOrdinal).baseline)
+		d.floorSeq = max(d.floorSeq, d.logged(d.floorOrdinal).baselineSeq)
 	}
 }
 

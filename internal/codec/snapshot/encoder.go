@@ -39,6 +39,8 @@ type Encoder struct {
 	urgentCost, restCost, urgentLimit int64
 	// lead is set until the first packet of the snapshot has been written.
 	lead bool
+	// overBudget says that Limit has left entities out of the snapshot.
+	overBudget bool
 	// The packet in hand covers the idle entities of the tables from idleFrom up to idleTo.
 	// That is all of them in the lead packet, unless the tables are very many.
 	idleFrom, idleTo int
@@ -143,6 +145,7 @@ func (e *Encoder) Begin(scope *state.Scope) {
 	}
 	e.aged = aged
 	e.lead = true
+	e.overBudget = false
 	e.idleFrom = 0
 	k.refresh(h, scope)
 	if h.format.large {

@@ -17,7 +17,7 @@
 // A packet is range-coded, and holds in order:
 //
 //	model    one raw bit: which of the client's two models codes the rest
-//	header   the baseline, the tick, and the flags lead and raw
+//	header   the baseline, the tick, the flags lead and raw, and whether the snapshot ends here
 //	tables   for each, whether the packet touches it, and if so:
 //	  members  for each entity alive in the baseline: changed (with its row),
 //	           unchanged, removed, or a run of unchanged or of deferred
@@ -157,6 +157,10 @@ type header struct {
 	late     uint32
 	// lead marks the first packet of a snapshot, which has the player's own entities.
 	lead bool
+	// last marks a packet with which its snapshot has covered every entity, except those in a transfer.
+	last bool
+	// overBudget marks each packet of a snapshot that leaves entities for a later one, and so has no last.
+	overBudget bool
 	// raw marks a packet whose tables are coded with the blank model, and whose rows are
 	// not compressed unless they are wide. It bounds the size of a single row.
 	raw bool
@@ -189,6 +193,13 @@ func (h *header) codeRest(c *entropy.Coder, seq uint64, baselineTick ident.Tick)
 	}
 	c.Use(headerGroup, flagsVariant)
 	h.lead, h.raw = !c.Flag(!h.lead), c.Rare(h.raw)
+	h.codeEnd(c)
+}
+
+// codeEnd has fixed odds, so that no model tells of other clients' budgets.
+func (h *header) codeEnd(c *entropy.Coder) {
+	h.overBudget = codeSeldom(c, h.overBudget)
+	h.last = !h.overBudget && !codeSeldom(c, !h.last)
 }
 
 // codeFollowing comes last, and only in a game with Sight. Its odds are fixed, so that no model tells of spectators.

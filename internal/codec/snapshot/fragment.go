@@ -30,7 +30,8 @@ const (
 	fragmentHeaderBytes = 6
 )
 
-// seldomOdds is of a commit, of a fragment, and of a follower's packet. It is never learned.
+// seldomOdds is of a commit, of a fragment, of a follower's packet, and of one that does not end its snapshot.
+// It is never learned.
 var seldomOdds = entropy.NewOdds([]uint64{63, 1})
 
 func codeSeldom(c *entropy.Coder, v bool) bool {

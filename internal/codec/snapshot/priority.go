@@ -128,6 +128,7 @@ func (e *Encoder) Limit(bytes int, scope *state.Scope) bool {
 	// They keep their order, since neighbours are cheaper to name.
 	rest := slices.DeleteFunc(e.turns[e.urgent:], func(entity *tracked) bool { return !entity.picked })
 	pick(rest, false)
+	e.overBudget = e.urgent+len(rest) < len(e.turns)
 	e.turns = e.turns[:e.urgent+len(rest)]
 	return true
 }

@@ -75,6 +75,8 @@ type session struct {
 	limit, packets int
 	// deaf makes the client hear packets without decoding them.
 	deaf bool
+	// decoded, if set, is given each packet that comes by the link.
+	decoded func(Packet)
 
 	seq, heard       uint64
 	ackSeq, ackHeard uint64
@@ -175,8 +177,12 @@ func (s *session) listen() {
 		if d.empty || s.deaf {
 			continue
 		}
-		if _, err := s.decoder.Decode(d.seq, d.data); err != nil && !errors.Is(err, ErrStale) {
+		packet, err := s.decoder.Decode(d.seq, d.data)
+		if err != nil && !errors.Is(err, ErrStale) {
 			s.Fatalf("tick %d, packet %d: %v", s.tick, d.seq, err)
+		}
+		if s.decoded != nil {
+			s.decoded(packet)
 		}
 		if s.published != nil {
 			s.check()

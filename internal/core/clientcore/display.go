@@ -31,6 +31,8 @@ type display struct {
 	smoother *view.Smoother
 	off      Display
 	level    shownLevel
+	// tracked is the tick of the newest world in tracks.
+	tracked ident.Tick
 	// followsSince is the tick from which the snapshots have said that the player follows another, or 0.
 	followsSince ident.Tick
 
@@ -56,8 +58,13 @@ func newDisplay(game *bind.Game, match step.Match, player ident.Player, predicte
 }
 
 // track adds a confirmed world. It keeps older ones for as far back as the view, or
-// lag compensation in a replayed step, can look.
+// lag compensation in a replayed step, can look. c is nil if only the prediction has news.
 func (d *display) track(c *snapshot.Confirmed, in *handover) {
+	d.news = true
+	if c == nil {
+		return
+	}
+	d.tracked = c.Tick
 	oldestShown := max(d.at.Interpolated.Tick(), in.due.Interpolated.Tick()-catchUpTicks(d.match.TickLength))
 	if c.Following {
 		d.followsSince = cmp.Or(d.followsSince, c.Tick)
@@ -66,7 +73,6 @@ func (d *display) track(c *snapshot.Confirmed, in *handover) {
 	}
 	d.tracks.SetFollowing(c.Following || d.at.Following)
 	d.tracks.Add(c.Frame, c.KnownAt, c.Tick, min(c.Tick-in.lagLimit, oldestShown))
-	d.news = true
 	d.level.note(position{c.Tick, c.Frame.LastCut()}, in.complete)
 }
 
@@ -112,7 +118,7 @@ func (d *display) turnOff(off Display) {
 func (d *display) shownAt(confirmed ident.Tick) view.Times {
 	at := d.at
 	if d.off.NoInterpolation {
-		at.Interpolated = view.At(confirmed)
+		at.Interpolated = view.At(min(confirmed, d.tracked))
 	}
 	if d.off.NoPrediction {
 		at.Predicted = min(at.Interpolated, at.Predicted)

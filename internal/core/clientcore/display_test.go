@@ -50,6 +50,9 @@ func TestTheViewsTimes(t *testing.T) {
 	d.moveOn(&handover{due: times(20, 11)}, 20)
 	check("after a cut", times(20, 13))
 	d.turnOff(Display{NoInterpolation: true})
+	d.tracked = 13
+	check("with no interpolation, and a packet missing", times(20, 13))
+	d.tracked = 14
 	check("with no interpolation", times(20, 14))
 	d.turnOff(Display{NoPrediction: true})
 	check("with no prediction", times(13, 13))

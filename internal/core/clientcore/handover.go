@@ -47,6 +47,10 @@ type serverWorld struct {
 	confirmed snapshot.Confirmed
 	// latest is the server's world in a frame with newsToShow.
 	latest snapshot.Confirmed
+	// shown is what the interpolated entities go on to in a frame with news: one of those two,
+	// or lastWhole, or nil; see [wholeWait].
+	shown     *snapshot.Confirmed
+	lastWhole snapshot.Confirmed
 	// complete is the server's word that all of the level has arrived.
 	complete bool
 	// partial says that confirmed may lack entities that the step relies on; see [arrival].
@@ -65,7 +69,7 @@ const (
 	noNews news = iota
 	// newsToApply has the prediction corrected from confirmed.
 	newsToApply
-	// newsToShow has only the interpolated entities moved on, from latest. The last
+	// newsToShow has only the interpolated entities moved on. The last
 	// replay was slow, and it is too soon for another; see [restFactor].
 	newsToShow
 )

@@ -48,6 +48,9 @@ type joined struct {
 
 	// For the predictor:
 	handover handover
+	wait     wholeWait
+	// canAim says that the game's input can name the very snapshots that were seen.
+	canAim bool
 	// restsUntil is when the next replay may be; see [restFactor].
 	restsUntil clock.Instant
 }
@@ -62,6 +65,7 @@ func newJoined(now clock.Instant, game *bind.Game, config *Config, c *conn.Conn,
 		welcome: welcome, game: game, conn: c, timing: newTiming(length, config),
 		decoder:  snapshot.NewDecoder(format, welcome.Player),
 		shadow:   newShadowed(game, welcome),
+		canAim:   input.CanAim(game.Schema.Input),
 		commands: pendingCommands{done: uint8(len(config.Join))},
 	}
 	j.meter = meter{conn: c, timing: j.timing, sampler: snapshot.NewSampler(now, format, uint32(welcome.Player))}
@@ -159,6 +163,9 @@ func (j *joined) receiveSnapshot(now clock.Instant, number uint64, data []byte, 
 			j.events.Complete(packet.Tick - receipt.Unsettled)
 		}
 		j.steerSync(now, packet.Tick, receipt)
+	}
+	canShow := j.noteForView(packet, receipt.Complete)
+	if canShow {
 		j.steerPlayhead(now, packet.Tick)
 	}
 	return protocol.Taken

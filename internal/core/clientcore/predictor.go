@@ -112,11 +112,8 @@ func (p *Predictor) run() {
 		return
 	}
 
-	switch in.news {
-	case newsToApply:
-		p.display.track(&in.confirmed, in)
-	case newsToShow:
-		p.display.track(&in.latest, in)
+	if in.news != noNews {
+		p.display.track(in.shown, in)
 	}
 	corrected := p.prediction.advance(in, p.display.oldestFrameShown())
 	p.display.moveOn(in, p.Tick())

@@ -176,6 +176,7 @@ func (j *joined) exportWorld(now clock.Instant, w *serverWorld) {
 		w.awaitsRewind = j.progress.awaitsRewind(j.log, j.timing.rewindWindow)
 		w.partial = !whole && !j.progress.complete && !isOneWorld(&w.confirmed, j.progress.rows)
 	}
+	j.exportShown(w)
 	w.complete = j.progress.complete || j.shadow.tick != 0 && !j.shadow.fallback.isCut
 	w.commands = append(w.commands[:0], j.commands.list...)
 }

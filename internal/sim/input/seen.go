@@ -1,6 +1,8 @@
 package input
 
 import (
+	"slices"
+
 	"github.com/tickahead/tickahead/internal/base/ident"
 	"github.com/tickahead/tickahead/internal/world/schema"
 )
@@ -77,10 +79,16 @@ func (f *Format) copyAim(row, earlier []int32, ticks ident.Tick) {
 	f.setExact(row, seen, ticks)
 }
 
+// CanAim reports whether an input with those lanes ever names the very snapshots that its player saw.
+func CanAim(lanes []schema.Lane) bool { return slices.ContainsFunc(lanes, aims) }
+
+// aims reports whether a change of a lane may be a shot or a new aim.
+func aims(lane schema.Lane) bool { return lane.Momentary() || lane.Hold || lane.Bits > maxWholeBits }
+
 // mayAim reports whether an input has a press or a new aim.
 func (f *Format) mayAim(row, previous []int32) bool {
 	for i, lane := range f.lanes[:f.gameLanes] {
-		if row[i] != f.expected(previous, i) && (lane.Momentary() || lane.Hold || lane.Bits > maxWholeBits) {
+		if row[i] != f.expected(previous, i) && aims(lane) {
 			return true
 		}
 	}
