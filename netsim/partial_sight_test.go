@@ -13,7 +13,7 @@ import (
 // A causeway is a long row of slabs, of which a runner sees only those nearby.
 type causewayWorld struct {
 	Runners tickahead.Table[causewayPart] `net:"len=4"`
-	Gulls   tickahead.Table[causewayPart] `net:"len=200,predict=none"`
+	Gulls   tickahead.Table[causewayPart] `net:"len=200,predict=none,priority=16"`
 	Slabs   tickahead.Table[causewayPart] `net:"len=2000,predict=none"`
 }
 

@@ -70,6 +70,8 @@ type Format struct {
 	historyTicks ident.Tick
 	maxTick      ident.Tick
 	blank        *Model
+	// topPriority is the highest of the tables'.
+	topPriority int
 
 	// large says that some table is. maxUnits is the size of the largest row in a transfer.
 	large    bool
@@ -137,6 +139,7 @@ func NewFormat(s *schema.Schema, tickLength time.Duration) *Format {
 	for t := range s.SentTables() {
 		f.tables = append(f.tables, tableFormat{Table: f.rows.Table(t), index: t, groups: f.groups, zeros: make([]int32, len(s.Tables[t].Lanes))})
 		f.groups += tableGroups
+		f.topPriority = max(f.topPriority, s.Tables[t].Priority, 1)
 		if table := &f.tables[t]; table.RawBytes() > maxSmallRowBytes {
 			const ending = 8 // bytes, for the flag of a team's lanes and the coder's last
 			table.large = true

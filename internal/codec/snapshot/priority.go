@@ -159,10 +159,20 @@ func (e *Encoder) accumulate(scope *state.Scope) []turn {
 	for _, t := range queue {
 		nearness := 1 - math.Sqrt(min(t.distance/furthest, 1))
 		weight := 1 + int64(float64(nearness*nearness)*nearestWeight*0.999)
-		t.priority += weight * int64(cmp.Or(e.history.tables[t.id.Table()].Priority, 1))
+		t.priority += weight * e.tablePriority(t.tracked)
 	}
 	e.queue = queue
 	return queue
+}
+
+// tablePriority puts what [Encoder.Settled] waits for on a par with the foremost table, or above it. The
+// client predicts nothing until that has come, and a level's scenery tends to have the lowest priority.
+func (e *Encoder) tablePriority(entity *tracked) int64 {
+	priority := cmp.Or(e.history.tables[entity.id.Table()].Priority, 1)
+	if entity.owed && entity.acked[0].tick < e.tracker.owedSince {
+		priority *= e.history.format.topPriority
+	}
+	return int64(priority)
 }
 
 // eyes returns where nearness is measured from: the scope's eyes, or else the player's oldest own entity.
