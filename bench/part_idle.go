@@ -18,6 +18,13 @@ func idlePart(s *suite) error {
 		{"no-sight", "The same, with no `Sight`"},
 		{"seen-by", "Nothing moves, and each step calls `SeenBy`"},
 		{"seen-by-and-all-else", "`SeenBy`, with moves, replacements, rewinds and a recording"},
+		{"seen-by-with-predict-own", "`SeenBy`, with moves and replacements, in a `predict=own` table"},
+		{"seen-by-with-wrap", "The same, in a `predict=none` table whose position wraps"},
+		{"seen-by-with-a-parent", "The same with no wrap, where one entity is a parent"},
+		{"with-parent-field", "Moves and replacements, where each entity has a `parent` field of 16 bytes more"},
+		{"seen-by-with-parent-field", "The same, with `SeenBy`"},
+		{"at-keyframe", "Moves, replacements and rewinds, just before a recording's keyframe"},
+		{"seen-by-at-keyframe", "The same, with `SeenBy`"},
 	} {
 		t.add(row[1], figure(memory[row[0]]["server-B"], 0), figure(memory[row[0]]["client-B"], 0))
 	}

@@ -17,9 +17,24 @@ type boulder struct {
 	X, Y  float32            `net:"pos,step=1/16"`
 }
 
+// An asteroid is a boulder in a world that wraps.
+type asteroid struct {
+	Owner tickahead.PlayerID `net:"owner"`
+	X, Y  float32            `net:"pos,step=1/16,wrap=65536"`
+}
+
+// A limpet is a boulder that can have a parent, whose ID takes 16 bytes more.
+type limpet struct {
+	Owner tickahead.PlayerID `net:"owner"`
+	X, Y  float32            `net:"pos,step=1/16"`
+	On    tickahead.ID       `net:"parent"`
+}
+
 type quarry struct {
-	Miners   tickahead.Table[boulder] `net:"len=100000,predict=own"`
-	Boulders tickahead.Table[boulder] `net:"len=100000,predict=none"`
+	Miners    tickahead.Table[boulder]  `net:"len=100000,predict=own"`
+	Boulders  tickahead.Table[boulder]  `net:"len=100000,predict=none"`
+	Asteroids tickahead.Table[asteroid] `net:"len=100000,predict=none"`
+	Limpets   tickahead.Table[limpet]   `net:"len=100000"`
 }
 
 type digging struct{ Right bool }
@@ -34,7 +49,11 @@ type idleCase struct {
 	blind, looksBack, rewinds, recording bool
 	// amongMiners keeps the boulders in the table that is predict=own.
 	amongMiners bool
-	// most is the bytes that a boulder may take on the server.
+	// wraps keeps them as asteroids, and amongLimpets as limpets. With carries, one of them is a limpet's parent.
+	wraps, amongLimpets, carries bool
+	// atKeyframe measures while a recording's second keyframe is being made.
+	atKeyframe bool
+	// most is the bytes that a boulder may take on the server. A case without it is only for the benchmark.
 	most float64
 }
 
@@ -50,13 +69,65 @@ var idleCases = []idleCase{
 	{name: "seen-by", looksBack: true, most: 300},
 	{name: "seen-by-and-all-else", moving: 10, churn: true, rewinds: true, recording: true, looksBack: true, most: 300},
 	{name: "seen-by-with-predict-own", moving: 10, churn: true, looksBack: true, amongMiners: true, most: 300},
+	{name: "seen-by-with-wrap", moving: 10, churn: true, looksBack: true, wraps: true, most: 300},
+	{name: "seen-by-with-a-parent", moving: 10, churn: true, looksBack: true, carries: true},
+	{name: "with-parent-field", moving: 10, churn: true, amongLimpets: true},
+	{name: "seen-by-with-parent-field", moving: 10, churn: true, looksBack: true, amongLimpets: true},
+	{name: "at-keyframe", moving: 10, churn: true, rewinds: true, recording: true, atKeyframe: true},
+	{name: "seen-by-at-keyframe", moving: 10, churn: true, rewinds: true, recording: true, looksBack: true, atKeyframe: true},
 }
 
-func (c idleCase) boulders(w *quarry) *tickahead.Table[boulder] {
-	if c.amongMiners {
-		return &w.Miners
+// pile is the table that a case keeps its boulders in.
+type pile interface {
+	add(x, y float32) tickahead.ID
+	// disturb moves that many boulders, spread through the table, and with churn replaces one.
+	disturb(moving int, churn bool)
+}
+
+type pileOf[T any] struct {
+	table *tickahead.Table[T]
+	place func(*T) (x, y *float32)
+}
+
+func (c idleCase) boulders(w *quarry) pile {
+	plain := func(b *boulder) (x, y *float32) { return &b.X, &b.Y }
+	switch {
+	case c.amongMiners:
+		return pileOf[boulder]{&w.Miners, plain}
+	case c.wraps:
+		return pileOf[asteroid]{&w.Asteroids, func(a *asteroid) (x, y *float32) { return &a.X, &a.Y }}
+	case c.amongLimpets:
+		return pileOf[limpet]{&w.Limpets, func(l *limpet) (x, y *float32) { return &l.X, &l.Y }}
 	}
-	return &w.Boulders
+	return pileOf[boulder]{&w.Boulders, plain}
+}
+
+func (h pileOf[T]) add(x, y float32) tickahead.ID {
+	var b T
+	toX, toY := h.place(&b)
+	*toX, *toY = x, y
+	id, _ := h.table.Add(b)
+	return id
+}
+
+func (h pileOf[T]) disturb(moving int, churn bool) {
+	if moving == 0 {
+		return
+	}
+	count, at := h.table.Len(), 0
+	for id, b := range h.table.All() {
+		if at%max(1, count/moving) == 0 {
+			_, y := h.place(b)
+			*y++
+		}
+		if churn && at == count*19/20 {
+			h.table.Remove(id)
+		}
+		at++
+	}
+	if churn {
+		h.add(0, 0)
+	}
 }
 
 func (c idleCase) game(boulders int) tickahead.Game[quarry, digging] {
@@ -64,7 +135,10 @@ func (c idleCase) game(boulders int) tickahead.Game[quarry, digging] {
 		TickRate: cmp.Or(c.rate, 60),
 		Init: func(w *quarry, _ *tickahead.Tick[quarry, digging]) {
 			for i := range boulders {
-				c.boulders(w).Add(boulder{X: float32(i % 300 * 100), Y: float32(i / 300 * 100)})
+				id := c.boulders(w).add(float32(i%300*100), float32(i/300*100))
+				if c.carries && i == 0 {
+					w.Limpets.Add(limpet{On: id})
+				}
 			}
 		},
 		Step: func(w *quarry, t *tickahead.Tick[quarry, digging]) {
@@ -79,7 +153,7 @@ func (c idleCase) game(boulders int) tickahead.Game[quarry, digging] {
 					t.OnServer(func() { t.SeenBy(miner.Owner) })
 				}
 			}
-			t.OnServer(func() { c.disturb(w, t) })
+			t.OnServer(func() { c.boulders(w).disturb(c.moving, c.churn) })
 		},
 		Bot: func(_ *quarry, b tickahead.Bot) digging { return digging{b.Tick%6 < 3} },
 	}
@@ -91,26 +165,6 @@ func (c idleCase) game(boulders int) tickahead.Game[quarry, digging] {
 		}
 	}
 	return game
-}
-
-// disturb moves boulders that are spread through the table, and replaces one in its middle.
-func (c idleCase) disturb(w *quarry, t *tickahead.Tick[quarry, digging]) {
-	if c.moving == 0 {
-		return
-	}
-	count, at := c.boulders(w).Len(), 0
-	for id, b := range c.boulders(w).All() {
-		if at%max(1, count/c.moving) == 0 {
-			b.Y++
-		}
-		if c.churn && at == count*19/20 {
-			c.boulders(w).Remove(id)
-		}
-		at++
-	}
-	if c.churn {
-		c.boulders(w).Add(boulder{})
-	}
 }
 
 // memory plays until all has settled, and returns the bytes that the server and the client then hold.
@@ -128,6 +182,9 @@ func (c idleCase) memory(t testing.TB, boulders int) (server, client float64) {
 		}
 	}
 	sim.Run(time.Second)
+	if c.atKeyframe {
+		sim.Run(9900*ms - sim.Now())
+	}
 	if c.blind {
 		// An entity's older bases are kept for 2 s after it has arrived.
 		sim.Run(3*time.Second + time.Duration(boulders)*100*time.Microsecond)
@@ -176,8 +233,11 @@ func TestAnIdleEntityTakesLittleMemory(t *testing.T) {
 		t.Skip("it has one goroutine, and counts memory")
 	}
 	for _, c := range idleCases {
+		if c.most == 0 {
+			continue
+		}
 		boulders := 4000
-		if c.amongMiners {
+		if c.amongMiners || c.wraps {
 			boulders = 16_000 // among fewer, the buffers of a fixed size would weigh too much
 		}
 		server, client := c.eachBoulder(t, boulders)

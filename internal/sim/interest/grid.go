@@ -46,6 +46,9 @@ func (g *grid) reset() {
 }
 
 func (g *grid) add(first int32, axes []schema.Axis, rows *state.Rows) {
+	if len(rows.IDs) == 0 {
+		return // or it would take memory for the places of all earlier tables
+	}
 	end := int(first) + len(rows.IDs)
 	if more := end - len(g.points); more > 0 {
 		g.points, g.cells = append(g.points, make([]schema.Point, more)...), append(g.cells, make([]int32, more)...)

@@ -35,6 +35,7 @@ type Composer struct {
 
 	tickLength time.Duration
 	extents    extents
+	reader     state.Reader // scratch, for measuring them
 
 	// moments is those of the last picture, and momentOf says which one each of its entities
 	// is at. It is by table and row, and kept only for tables with a parent field.

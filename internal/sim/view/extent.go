@@ -44,9 +44,15 @@ func (c *Composer) measureExtents() {
 }
 
 func (c *Composer) widenExtents(t int, tick ident.Tick) {
-	rows := c.frames.Table(tick, t)
-	for b, blend := range c.schema.Tables[t].Blends {
-		extent := &c.extents[t][b]
+	c.reader.Open(c.frames, tick, t)
+	for part := c.reader.Next(); part != nil; part = c.reader.Next() {
+		widen(c.extents[t], c.schema.Tables[t].Blends, part)
+	}
+}
+
+func widen(extents []state.Extent, blends []schema.Blend, rows *state.Rows) {
+	for b, blend := range blends {
+		extent := &extents[b]
 		for i := 0; wraps(blend) && i < len(rows.IDs); i++ {
 			// Unlike min and max, these comparisons pass over a NaN.
 			switch v := blend.Value(rows.Row(i)); {
