@@ -67,7 +67,8 @@ func (h *Host) announce(ctx context.Context, srv *server.Server, to destination)
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastBeatTimeout)
 		defer cancel()
 		last.Closed = true
-		_ = to.send(ctx, clock.stamp(last)) // failing that, the server lapses
+		last.Saved = h.describeSaved(srv, nil) // the lobby keeps these names for as long as the server is down
+		_ = to.send(ctx, clock.stamp(last))    // failing that, the server lapses
 	}
 }
 
@@ -101,19 +102,27 @@ func (h *Host) describe(srv *server.Server) message.Heartbeat {
 	// The arrivals come first, so that a player who joins in between is counted twice, rather than not at all.
 	used := h.seats.Used()
 	beat.Arrived = used[:min(len(used), message.MaxArrived)] // the lobby holds the rest until they lapse
-	saved := gate.SavedRooms(srv)
-	unlisted := map[string]bool{}
+	listedAs := map[*server.Room]string{}
 	for _, room := range srv.Rooms() {
 		described := h.describeRoom(room)
 		beat.Rooms = append(beat.Rooms, described)
-		if described.Name != room.Name() {
-			unlisted[room.Name()] = true
-		}
+		listedAs[room] = described.Name
 	}
-	beat.Saved = nameSaved(slices.DeleteFunc(saved, func(room gate.SavedRoom) bool { return unlisted[room.Name] }))
-	// This comes last, or a server that stopped meanwhile would seem to be up, and to have lost its rooms.
+	beat.Saved = h.describeSaved(srv, listedAs)
 	beat.Closed = srv.Ready() != nil
 	return beat
+}
+
+// describeSaved leaves out the unlisted rooms. listedAs has the names of those that have just been described.
+func (h *Host) describeSaved(srv *server.Server, listedAs map[*server.Room]string) map[string]int64 {
+	return nameSaved(slices.DeleteFunc(gate.SavedRooms(srv), func(saved gate.SavedRoom) bool {
+		room, awake := saved.Room.(*server.Room)
+		name, described := listedAs[room]
+		if awake && !described {
+			name = h.describeRoom(room).Name
+		}
+		return awake && name != saved.Name
+	}))
 }
 
 // nameSaved returns as many of the first rooms as a heartbeat holds. Those of quick play come after

@@ -39,3 +39,5 @@ var (
 )
 
 var NameSaved = nameSaved
+
+var ParseHomes = parseHomes

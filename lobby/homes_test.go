@@ -2,6 +2,7 @@ package lobby_test
 
 import (
 	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -175,4 +176,70 @@ func TestARealServersSavedRoomWaitsForItAndAnUnlistedOneIsNotNamed(t *testing.T)
 	if kept := string(must(os.ReadFile(filepath.Join(state, "saved-rooms.json")))); !strings.Contains(kept, `"town"`) || strings.Contains(kept, "secret") {
 		t.Errorf("the lobby keeps %s", kept)
 	}
+}
+
+func TestAServerThatDrainsOrStopsStillSaysWhichRoomsItHasSaved(t *testing.T) {
+	t.Parallel()
+	l := newLobby(t, lobby.Config{})
+	config := onDemand(10, 8)
+	config.State = t.TempDir()
+	config.Persist = true
+	h := host(t, testkit.NewGame(), config, lobby.HostConfig{Lobby: listen(t, l), Unlisted: func(room *server.Room) bool { return room.Name() == "secret" }})
+	town := must(h.OpenRoom("town", server.RoomConfig{}))
+	<-must(h.OpenRoom("cellar", server.RoomConfig{CloseWhenEmpty: time.Millisecond})).Done()
+	must(0, h.Drain(t.Context()))
+	isHeld := func(name string) bool {
+		return strings.Contains(l.join(`{"game": "walk", "room": "`+name+`"}`).body, "is down")
+	}
+	testkit.Eventually(t, "the names to wait", func() bool { return isHeld("town") && isHeld("cellar") })
+	must(0, town.Close(""))
+	testkit.Eventually(t, "a closed room's name to be free", func() bool { return !isHeld("town") })
+
+	// No heartbeat but the last need come after these.
+	must(0, h.DiscardRoom("cellar"))
+	must(h.OpenRoom("shed", server.RoomConfig{}))
+	must(h.OpenRoom("secret", server.RoomConfig{}))
+	must(0, h.Close())
+	h.stop()
+	testkit.Eventually(t, "the last heartbeat", func() bool { return isHeld("shed") && !isHeld("cellar") })
+	if isHeld("secret") {
+		t.Error("the lobby has been told the name of an unlisted room")
+	}
+}
+
+func TestASecondLobbyLeavesTheNotesInAStateFolderAlone(t *testing.T) {
+	state := t.TempDir()
+	synctest.Test(t, func(t *testing.T) {
+		var log testkit.Log
+		first := newLobby(t, lobby.Config{State: state})
+		second := newLobby(t, lobby.Config{State: state, Logger: log.Logger()})
+		first.hear(saving("home"))
+		time.Sleep(50 * time.Second)
+		second.Close()
+		if _, err := os.Stat(filepath.Join(state, "saved-rooms.json")); err != nil || log.Count("another lobby") != 1 {
+			t.Errorf("the file gives %v, and the log is:\n%s", err, &log)
+		}
+	})
+}
+
+func FuzzSavedRoomsFile(f *testing.F) {
+	f.Add([]byte(storedHomes))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		synctest.Test(t, func(t *testing.T) {
+			homes, err := lobby.ParseHomes(data)
+			if err != nil {
+				return
+			}
+			dir, _ := stateWith(t, string(data))
+			for range 2 { // the second reads what the first has written
+				l := newLobby(t, lobby.Config{State: dir})
+				for _, home := range homes {
+					for name := range home.Saved {
+						l.join(string(must(json.Marshal(message.Join{Filter: message.Filter{Game: home.Game}, Room: &name}))))
+					}
+				}
+				l.Close()
+			}
+		})
+	})
 }

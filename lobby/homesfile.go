@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
 
 	"github.com/tickahead/tickahead/internal/base/clock"
@@ -19,6 +20,10 @@ import (
 )
 
 const homesFileName, homesFormat = "saved-rooms.json", 1
+
+const homesLockName = "saved-rooms.lock"
+
+var errHomesInUse = errors.New("another lobby keeps its own in this state folder; give each a folder, or both one store")
 
 // storedHomes is the file's content. Later releases must read it, so it shares no type with the heartbeat.
 type storedHomes struct {
@@ -79,8 +84,12 @@ func parseHomes(data []byte) (homes []*directory.Server, err error) {
 
 // homesFile keeps a directory's homes in a state folder. With no folder it does nothing.
 type homesFile struct {
-	dir     string
-	logger  *slog.Logger
+	dir string
+	// shared says that the lobby has a store, so that another which writes the file knows the same.
+	shared bool
+	logger *slog.Logger
+	// lock is nil until there is something to write.
+	lock    *flock.Flock
 	failing bool
 }
 
@@ -90,6 +99,9 @@ func (f *homesFile) keep(homes []*directory.Server) {
 		return
 	}
 	err := f.write(homes)
+	if f.shared && errors.Is(err, errHomesInUse) {
+		return
+	}
 	if err != nil && !f.failing {
 		f.logger.Error("the lobby cannot note which servers have saved which rooms; trying again", "error", err)
 	}
@@ -99,10 +111,13 @@ func (f *homesFile) keep(homes []*directory.Server) {
 // write leaves the old file or the new one, whole. A lobby whose servers save nothing writes nothing.
 func (f *homesFile) write(homes []*directory.Server) error {
 	path := filepath.Join(f.dir, homesFileName)
+	if _, err := os.Stat(path); len(homes) == 0 && errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err := f.claim(); err != nil {
+		return err
+	}
 	if len(homes) == 0 {
-		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
 		return os.Remove(path)
 	}
 	stored := storedHomes{Format: homesFormat}
@@ -112,8 +127,29 @@ func (f *homesFile) write(homes []*directory.Server) error {
 		})
 	}
 	data, err := json.Marshal(stored)
-	if err := errors.Join(err, os.MkdirAll(f.dir, 0o700)); err != nil {
+	if err != nil {
 		return err
 	}
 	return atomic.WriteFile(path, bytes.NewReader(data))
+}
+
+// claim takes the file until close, since two lobbies would undo each other's writes.
+func (f *homesFile) claim() error {
+	if err := os.MkdirAll(f.dir, 0o700); err != nil {
+		return err
+	}
+	if f.lock == nil {
+		f.lock = flock.New(filepath.Join(f.dir, homesLockName))
+	}
+	locked, err := f.lock.TryLock()
+	if err == nil && !locked {
+		return errHomesInUse
+	}
+	return err
+}
+
+func (f *homesFile) close() {
+	if f.lock != nil {
+		_ = f.lock.Close() // nothing was written to it
+	}
 }

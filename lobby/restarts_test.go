@@ -83,7 +83,6 @@ func TestASavedRoomWaitsForItsServer(t *testing.T) {
 		stopped := home
 		stopped.Closed = true
 		stopped.Rooms = nil
-		stopped.Saved = nil
 		l.hear(stopped)
 		wantWait()
 		l.join(`{"game": "walk", "room": "village"}`).seats()

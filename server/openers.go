@@ -73,7 +73,7 @@ func (s *Server) openerOf(name string, asker netip.Prefix) netip.Prefix {
 
 // chargeSave counts a new room against an address for as long as the room is open or has a save.
 func (s *Server) chargeSave(name string, opener netip.Prefix) bool {
-	free := s.maxSleepers() - s.saves.asleep.count()
+	free := s.maxSleepers() - s.saves.asleep.countLasting()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.saves.openers.charge(name, opener, max(minSavesPerAddress, free/placesPerSave))

@@ -163,12 +163,13 @@ func TestOneAddressKeepsOnlyItsShareOfTheSavedRooms(t *testing.T) {
 		}
 		succeed(w.t, w.visit(1, client.Config{Room: "quick-1"}))
 		succeed(w.t, w.visit(2, client.Config{Room: "another's"}))
+		succeed(w.t, w.visit(3, client.Config{Room: "a third's"}))
 		succeed(w.t, w.visit(1, client.Config{Room: "another's"}))
 		succeed(w.t, w.visit(2, client.Config{Room: "1-0"}))
 		w.open("1-1", goldGame()) // it is open as the server stops
 	})
 	inVillage(t, config, func(w village) {
-		// With 19 asleep the share is down to 17, so two must go before one can come.
+		// With 19 asleep that do not make way, the share is down to 17, so two must go before one can come.
 		for _, name := range []string{"1-0", "1-2"} {
 			wantEnding(w.t, w.visit(1, client.Config{Room: "new"}), stats.ServerFull, pastShare)
 			succeed(w.t, w.DiscardRoom(name))
@@ -241,5 +242,16 @@ func TestASavedRoomKeepsItsAgeUntilItIsDiscarded(t *testing.T) {
 		_, err := w.OpenRoom("cellar", server.RoomConfig{Restore: strings.NewReader(file.String())})
 		succeed(w.t, err)
 		wantAge(w, time.Now())
+	})
+}
+
+func TestSleepersThatMakeWayLowerNobodysShare(t *testing.T) {
+	inVillage(t, server.Config{State: t.TempDir(), MaxSleepingRooms: 17*32 + 16}, func(w village) {
+		succeed(w.t, w.visit(2, client.Config{Room: "quick-1"}))
+		succeed(w.t, w.visit(2, client.Config{Room: "quick-2"}))
+		succeed(w.t, w.DiscardRoom("quick-2"))
+		if rooms := w.hoard(1, pastShare); rooms != 17 {
+			t.Errorf("one address has made %d rooms", rooms)
+		}
 	})
 }

@@ -34,6 +34,8 @@ type savedRooms struct {
 	asleep sleepers
 	// openers has the address whose join made each room that is open or asleep. It is under the server's lock.
 	openers openers
+	// stopped is the rooms that have ended with the server, and left a save. It is under the server's lock.
+	stopped []*Room
 	// makingSpace lets one new room at a time take a sleeper's place.
 	makingSpace sync.Mutex
 	// lost is why the last saves of rooms have failed. It is under the server's lock.

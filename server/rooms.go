@@ -119,12 +119,17 @@ func (s *Server) retire(d *roomDriver) {
 	d.lock.Unlock()
 	fault := d.fault.Load()
 	var unsaved error
+	hasSave := false
 	if d.persister != nil {
 		unsaved = d.persister.finish()
 		s.refundSave(d.connections.Name())
+		hasSave = s.saves.folder.hasSave(d.connections.Name())
 	}
 
 	s.mu.Lock()
+	if s.closed && hasSave {
+		s.saves.stopped = append(s.saves.stopped, s.rooms.byName[d.connections.Name()])
+	}
 	s.saves.lost = cmp.Or(s.saves.lost, unsaved)
 	s.acceptor.Disown(s.now(), d.connections)
 	s.rooms.retire(d.connections.Name(), last)

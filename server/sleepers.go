@@ -44,6 +44,8 @@ type SleepingRoom struct {
 type sleepers struct {
 	mu     sync.Mutex
 	byName map[string]SleepingRoom
+	// lasting counts those that do not make way for a new room.
+	lasting int
 }
 
 func (l *sleepers) add(room SleepingRoom) (count int) {
@@ -52,6 +54,9 @@ func (l *sleepers) add(room SleepingRoom) (count int) {
 	if l.byName == nil {
 		l.byName = map[string]SleepingRoom{}
 	}
+	if _, listed := l.byName[room.Name]; !listed && !message.ForOneMatch(room.Name) {
+		l.lasting++
+	}
 	l.byName[room.Name] = room
 	return len(l.byName)
 }
@@ -59,13 +64,16 @@ func (l *sleepers) add(room SleepingRoom) (count int) {
 func (l *sleepers) remove(name string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if _, listed := l.byName[name]; listed && !message.ForOneMatch(name) {
+		l.lasting--
+	}
 	delete(l.byName, name)
 }
 
-func (l *sleepers) count() int {
+func (l *sleepers) countLasting() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return len(l.byName)
+	return l.lasting
 }
 
 // full also returns the room that has slept longest of those that may make way, or "".
@@ -106,8 +114,11 @@ func (s *Server) savedForLobby() (saved []gate.SavedRoom) {
 	if s.config.NewRoom != nil { // or no join could wake them
 		asleep = s.SleepingRooms()
 	}
-	for _, room := range append(open, s.Rooms()...) {
-		saved = append(saved, gate.SavedRoom{Name: room.Name(), Started: room.birth.Started})
+	s.mu.Lock()
+	open = slices.Concat(open, s.rooms.open(), s.saves.stopped)
+	s.mu.Unlock()
+	for _, room := range open {
+		saved = append(saved, gate.SavedRoom{Name: room.Name(), Started: room.birth.Started, Room: room})
 	}
 	for _, room := range slices.Backward(asleep) {
 		saved = append(saved, gate.SavedRoom{Name: room.Name, Started: cmp.Or(room.birth.Started, room.Since)})

@@ -35,10 +35,12 @@ var AccessOf func(config any) Access
 type SavedRoom struct {
 	Name    string
 	Started time.Time
+	// Room is its *server.Room, or nil if it sleeps.
+	Room any
 }
 
-// SavedRooms returns those of a *server.Server, the latest to have been open first. One may be
-// there twice. Package server sets it, for package lobby.
+// SavedRooms returns those of a *server.Server, the latest to have been open first, even once it
+// has stopped. One may be there twice. Package server sets it, for package lobby.
 var SavedRooms func(server any) []SavedRoom
 
 // verifiedSeat is what a connection's seat has said. It is kept for the same reason as a [verifiedToken].

@@ -116,7 +116,7 @@ func (d *Directory) reviewAwaited(now clock.Instant) {
 		case slices.Contains(d.config.Retired, s.ID):
 			d.giveUp(s, Retired)
 		case silence <= serverMemory || !d.hasHeardAll(now): // it may be the lobby that was away
-		case !s.isHome():
+		case !s.missed && !s.isHome():
 			s.released = true
 		case silence > MaxAbsence:
 			d.giveUp(s, Overdue)

@@ -86,10 +86,14 @@ func (d *Directory) Homes() (homes []*Server) {
 	return homes
 }
 
-// isHome leaves out the default room, which every server has.
+// isHome leaves out the default room, which every server has, and those that were opened for one match.
 func (s *Server) isHome() bool {
-	_, hasDefault := s.Saved[""]
-	return s.Persists && (len(s.Saved) > 1 || len(s.Saved) == 1 && !hasDefault)
+	for name := range s.Saved {
+		if name != "" && !message.ForOneMatch(name) {
+			return s.Persists
+		}
+	}
+	return false
 }
 
 func (s *Server) asHome() *Server {

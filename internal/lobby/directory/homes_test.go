@@ -186,3 +186,19 @@ func TestOnlySoManyServersAndRoomsAreWaitedFor(t *testing.T) {
 		}
 	}
 }
+
+func TestAServerWithOnlyRoomsOfQuickPlayIsWaitedForNoLongerThanAMinute(t *testing.T) {
+	beat := home("home", 1000)
+	beat.Saved = map[string]int64{"": 1, message.PublicPrefix + "1": 2}
+	r := newRig(t, beat)
+	notices := r.watch()
+	r.servers = nil
+	invite := message.Join{Invite: r.config.Invite(beat.Address, message.PublicPrefix+"1")}
+	r.pass(time.Minute)
+	r.refuses(invite, "", message.Unavailable)
+	r.pass(time.Second)
+	r.refuses(invite, "", message.NoRoom)
+	if len(*notices) > 0 || len(r.Homes()) > 0 {
+		t.Errorf("the notices are %v, and the homes %v", *notices, r.Homes())
+	}
+}

@@ -166,10 +166,6 @@ func (d *Directory) Announce(now clock.Instant, s Server) error {
 	if err := d.CheckNew(now, &s.Heartbeat); err != nil {
 		return err
 	}
-	// A server that saves its rooms as it stops no longer names them, but they are still its own.
-	if known := d.Server(s.ID); known != nil && s.Closed && s.Persists {
-		s.Saved = known.Saved
-	}
 	s.HeardAt = now
 	d.record(Fact{Server: &s})
 	return nil
