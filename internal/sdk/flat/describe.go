@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"unsafe"
@@ -157,9 +156,6 @@ func (d *Describer) describeStruct(t reflect.Type, place string) (*Type, error) 
 	return out, nil
 }
 
-// notOfName matches the package of a type, and what else is between the words of a generic type's name.
-var notOfName = regexp.MustCompile(`(?:[^][,]*\.|[][,*])+`)
-
 // nameOf calls Pair[geo.Point] Pair_Point, so that its name does not depend on which other pairs the game has.
 func (d *Describer) nameOf(t reflect.Type) string {
 	if d.Rename != nil && d.Rename(t) != "" {
@@ -169,7 +165,11 @@ func (d *Describer) nameOf(t reflect.Type) string {
 	if !isGeneric || strings.Contains(arguments, "{") { // a struct that is spelt out gives no name
 		return name
 	}
-	return name + "_" + strings.Trim(notOfName.ReplaceAllString(arguments, "_"), "_")
+	// This runs in the browser's client too, where package regexp would add 130 kB.
+	for word := range strings.FieldsFuncSeq(arguments, func(r rune) bool { return strings.ContainsRune("[],*", r) }) {
+		name += "_" + word[strings.LastIndexByte(word, '.')+1:] // without its package
+	}
+	return name
 }
 
 func (d *Describer) newType(t reflect.Type, kind Kind, name string) *Type {
