@@ -127,7 +127,7 @@ func TestALobbysStoredRoomsOpenWhole(t *testing.T) {
 		"":               "JSON",
 		storedHomes[:99]: "JSON",
 		strings.Replace(storedHomes, `"format":1`, `"format":2`, 1): "format is 2",
-		strings.Replace(storedHomes, "town", `to\nwn`, 1):           "a saved room's name",
+		strings.Replace(storedHomes, "town", `to\nwn`, 1):           "servers[0]: a saved room's name",
 	} {
 		dir, _ := stateWith(t, text)
 		if _, err := lobby.New(lobby.Config{Secret: secret, State: dir}); err == nil || !strings.Contains(err.Error(), "saved-rooms.json") || !strings.Contains(err.Error(), cause) {

@@ -69,13 +69,13 @@ func parseHomes(data []byte) (homes []*directory.Server, err error) {
 		return nil, fmt.Errorf("its format is %d, and this release reads %d", stored.Format, homesFormat)
 	}
 	now := time.Now()
-	for _, s := range stored.Servers {
+	for i, s := range stored.Servers {
 		// If the clock has gone back, the server's next run must still count as the later one.
 		heard := now.Add(-min(max(now.Sub(s.Heard), 1), 2*directory.MaxAbsence))
 		contact := message.Contact{Address: s.Address, Key: s.Key}
 		home := directory.NewHome(message.Description{ID: s.ID, Game: s.Game, Region: s.Region, Contact: contact}, s.Rooms, clock.Instant(heard.UnixNano()))
 		if err := home.Check(); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("servers[%d]: %w", i, err)
 		}
 		homes = append(homes, home)
 	}
