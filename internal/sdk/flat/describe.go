@@ -112,8 +112,10 @@ func (d *Describer) describeNew(t reflect.Type, place string) (_ *Type, err erro
 	return out, err
 }
 
-// isID is also true of a game's own type, as in "type ShipID tickahead.ID".
-func isID(t reflect.Type) bool { return t.Kind() == reflect.Struct && t.ConvertibleTo(idType) }
+// isID is also true of a game's own type, as in "type ShipID tickahead.ID". A game cannot name the field's type.
+func isID(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t.NumField() == 1 && t.Field(0).Type == idType.Field(0).Type
+}
 
 // entityOf returns what a Table holds. Each language needs a struct there, and an ID is one only in Go.
 func entityOf(t reflect.Type) reflect.Type {

@@ -22,7 +22,7 @@ func inliningFlags() (flags []string) {
 	for _, pattern := range []string{"std", "github.com/flynn/noise", "golang.org/x/image/...", library + "client", library + "overlay", library + "internal/..."} {
 		flags = append(flags, "-gcflags="+pattern+"=-l")
 	}
-	for _, pattern := range []string{"base/...", "codec/...", "sim/view", "world/state", "world/step", "world/table"} {
+	for _, pattern := range []string{"base/ident", "base/prefetch", "base/queue", "codec/...", "sim/view", "world/state", "world/step", "world/table"} {
 		flags = append(flags, "-gcflags="+library+"internal/"+pattern+"=") // the last pattern that matches wins
 	}
 	return flags
