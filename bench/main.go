@@ -27,7 +27,7 @@ type part struct {
 var parts = []part{
 	{"codec", "The codec on real matches", codecPart},
 	{"server", "The server beside a bare socket", serverPart},
-	{"release", "Beside the last release", releasePart},
+	{"release", "Beside the first release", releasePart},
 	{"measures", "Keeping measures", measuresPart},
 	{"rooms", "Rooms", roomsPart},
 	{"colyseus", "Beside Colyseus", colyseusPart},
@@ -64,7 +64,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 	flags.DurationVar(&s.warmUp, "warm-up", 5*time.Second, "how long a match runs after the last join before it is measured")
 	flags.IntVar(&s.players, "players", 128, "the players in the parts server, release, colyseus and bots")
 	flags.IntVar(&s.rooms, "rooms", 100, "the rooms in the part rooms")
-	flags.StringVar(&s.release, "release", lastRelease, "the `commit` that the part release compares with")
+	flags.StringVar(&s.release, "release", firstRelease, "the `commit` that the part release compares with")
 	flags.StringVar(&s.profiles, "profiles", "", "save CPU profiles of the measured Go processes in this `folder`, which slows them a little")
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return 0

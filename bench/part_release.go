@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 )
 
-// lastRelease is the commit that the server is compared with, unless --release names another.
-const lastRelease = "1e5f98c"
+// firstRelease is the commit that the server is compared with, unless --release names another.
+const firstRelease = "1e5f98c"
 
 // releaseRounds is how often each server is measured. They take turns, so that a change in the machine's speed hits both.
 const releaseRounds = 3

@@ -13,7 +13,7 @@ import (
 
 // This file also compiles in release 1e5f98c, which has only deltas. Copy it there to measure that release's figures.
 
-var largeFlock = flag.Bool("flock.large", false, "give TestAnUnfaithfulStepCostsLittleMoreThanInTheLastRelease 2,000 units for 30 s")
+var largeFlock = flag.Bool("flock.large", false, "give TestAnUnfaithfulStepCostsLittleMoreThanInTheFirstRelease 2,000 units for 30 s")
 
 type flockUnit struct {
 	Owner        tickahead.PlayerID `net:"owner"`
@@ -108,7 +108,7 @@ func (f *flock) play(t *testing.T, d time.Duration) (rate, fresh float64) {
 	return rate, fresh / looks
 }
 
-func TestAnUnfaithfulStepCostsLittleMoreThanInTheLastRelease(t *testing.T) {
+func TestAnUnfaithfulStepCostsLittleMoreThanInTheFirstRelease(t *testing.T) {
 	heavy(t)
 	type figures struct{ rate, fresh float64 }
 	for name, c := range map[string]struct {
