@@ -1,6 +1,7 @@
 package netsim
 
 import (
+	"cmp"
 	"context"
 	"testing"
 	"time"
@@ -193,4 +194,54 @@ func TestMotionGoesOnThroughAForeseenCutThatLeavesNothingInPlace(t *testing.T) {
 		}
 	})
 	sim.Run(second)
+}
+
+// A server can have server fields that its clients lack.
+type ledgeredWorld struct {
+	Runners tickahead.Table[causewayPart] `net:"len=4"`
+	Gulls   tickahead.Table[causewayPart] `net:"len=200,predict=none,priority=16"`
+	Slabs   tickahead.Table[causewayPart] `net:"len=2000,predict=none"`
+	Ledger  int32                         `net:"server"`
+}
+
+// firstStepAfter returns how long after its first frame a client first steps an empty world of type W, where the server has an S.
+func firstStepAfter[W, S any](t *testing.T, sight bool) time.Duration {
+	steps := 0
+	game := tickahead.Game[W, struct{}]{Step: func(*W, *tickahead.Tick[W, struct{}]) { steps++ }}
+	served := tickahead.Game[S, struct{}]{Step: func(*S, *tickahead.Tick[S, struct{}]) {}}
+	if sight {
+		game.Sight = func(*W, tickahead.PlayerID, *tickahead.Sight) {}
+		served.Sight = func(*S, tickahead.PlayerID, *tickahead.Sight) {}
+	}
+	sim := start(t, game, Match{})
+	clients := sim.network.game
+	sim.network.game = start(t, served, Match{}).network.game
+	if err := sim.network.startServer(Match{}); err != nil {
+		t.Fatal(err)
+	}
+	sim.network.game = clients
+	var shownAt, steppedAt time.Duration
+	join(t, sim, Seat{Link: Link{RTT: 300 * ms}}).OnFrame(func(client.Frame) {
+		shownAt = cmp.Or(shownAt, sim.Now())
+		if steps > 0 {
+			steppedAt = cmp.Or(steppedAt, sim.Now())
+		}
+	})
+	sim.Run(2 * second)
+	return steppedAt - shownAt
+}
+
+func TestASmallLevelIsPredictedAtOnceWhicheverEndHasServerFields(t *testing.T) {
+	for _, sight := range []bool{false, true} {
+		for name, wait := range map[string]time.Duration{
+			"neither":    firstStepAfter[causewayWorld, causewayWorld](t, sight),
+			"both":       firstStepAfter[ledgeredWorld, ledgeredWorld](t, sight),
+			"the server": firstStepAfter[causewayWorld, ledgeredWorld](t, sight),
+			"the client": firstStepAfter[ledgeredWorld, causewayWorld](t, sight),
+		} {
+			if wait != 0 {
+				t.Errorf("%s, with Sight %t: the first step was %v after the first frame", name, sight, wait)
+			}
+		}
+	}
 }

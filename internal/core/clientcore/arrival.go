@@ -97,9 +97,9 @@ func (a *arrival) wasPartialAt(at view.Time) bool {
 	return a.wholeSince > 0 && at < view.At(a.wholeSince)
 }
 
-// isOneWorld reports whether c is exactly the world of its newest tick, which has that many rows.
-func isOneWorld(c *snapshot.Confirmed, rows int) bool {
-	for _, ticks := range c.KnownAt {
+// isOneWorld reports whether c is exactly the world of its newest tick, which has that many rows in the tables that are sent.
+func isOneWorld(s *schema.Schema, c *snapshot.Confirmed, rows int) bool {
+	for _, ticks := range c.KnownAt[:len(s.SentTables())] {
 		for _, tick := range ticks {
 			if tick != c.Tick {
 				return false

@@ -6,6 +6,7 @@ import (
 	"github.com/tickahead/tickahead/internal/base/ident"
 	"github.com/tickahead/tickahead/internal/codec/snapshot"
 	"github.com/tickahead/tickahead/internal/sim/view"
+	"github.com/tickahead/tickahead/internal/world/schema"
 )
 
 func TestAPredictionIsSuspendedUnlessItHasMadeTheCutItself(t *testing.T) {
@@ -48,9 +49,10 @@ func TestOnlyTheFirstWholeWorldOfALevelRestartsThePrediction(t *testing.T) {
 }
 
 func TestOneWorldHasEveryRowOfOneTick(t *testing.T) {
+	s := &schema.Schema{Tables: make([]schema.Table, 2)}
 	same := &snapshot.Confirmed{Tick: 4, KnownAt: [][]ident.Tick{{4}, {4, 4}}}
 	mixed := &snapshot.Confirmed{Tick: 4, KnownAt: [][]ident.Tick{{4}, {3, 4}}}
-	if !isOneWorld(same, 3) || isOneWorld(same, 4) || isOneWorld(same, 2) || isOneWorld(mixed, 3) {
+	if !isOneWorld(s, same, 3) || isOneWorld(s, same, 4) || isOneWorld(s, same, 2) || isOneWorld(s, mixed, 3) {
 		t.Error("only three rows of tick 4 are that tick's world of three")
 	}
 }

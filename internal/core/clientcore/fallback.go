@@ -31,7 +31,7 @@ func (j *joined) exportNewest(dst *snapshot.Confirmed, peek bool) (whole bool) {
 	if s.tick == 0 {
 		return false
 	}
-	if world == nil || j.progress.complete || isOneWorld(dst, j.progress.rows) {
+	if world == nil || j.progress.complete || isOneWorld(j.game.Schema, dst, j.progress.rows) {
 		s.tick = 0
 		s.fallback = fallback{}
 		return false

@@ -174,7 +174,7 @@ func (j *joined) exportWorld(now clock.Instant, w *serverWorld) {
 		j.progress.news = false
 		whole := j.exportNewest(&w.confirmed, false)
 		w.awaitsRewind = j.progress.awaitsRewind(j.log, j.timing.rewindWindow)
-		w.partial = !whole && !j.progress.complete && !isOneWorld(&w.confirmed, j.progress.rows)
+		w.partial = !whole && !j.progress.complete && !isOneWorld(j.game.Schema, &w.confirmed, j.progress.rows)
 	}
 	j.exportShown(w)
 	w.complete = j.progress.complete || j.shadow.tick != 0 && !j.shadow.fallback.isCut

@@ -43,6 +43,8 @@ type round struct {
 	now         clock.Instant
 	tick, final ident.Tick
 	world       *state.Frame
+	// sentTables is how many of its tables, from the first, clients are sent.
+	sentTables int
 	// cutPublished is the tick at which the latest cut was first published.
 	cutPublished ident.Tick
 	// learner trains the model that the snapshots are coded with.
@@ -55,6 +57,7 @@ func newSnapshotSender(game *bind.Game, tools Tools) *snapshotSender {
 	format := snapshot.NewFormat(game.Schema, game.TickLength)
 	s := &snapshotSender{format: format, history: snapshot.NewHistory(format), runJob: tools.Run}
 	s.firstReason = protocol.FirstReason(game.HasSight)
+	s.round.sentTables = len(game.Schema.SentTables())
 	s.round.learner = snapshot.NewLearner(format)
 	s.workers.init(tools, game.TickLength)
 	return s

@@ -202,7 +202,7 @@ func (s *snapshotStream) fillReceipt(r *round, p *progress) {
 	receipt.Complete = s.completeSince == since
 	receipt.Rows = 0
 	if !receipt.Complete {
-		for t := range r.world.Tables {
+		for t := range r.sentTables {
 			receipt.Rows += s.scope.Of(t).Len(len(r.world.Tables[t].IDs))
 		}
 	}
