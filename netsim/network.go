@@ -49,6 +49,8 @@ type probes struct {
 	opened func(n *node, payload []byte)
 	// served does the same for the server.
 	served func(payload []byte)
+	// runJob is handed the server's jobs, which would otherwise run at once.
+	runJob func(job func())
 }
 
 func newNetwork(game *bind.Game, hooks servercore.Hooks, match Match) (*network, error) {
@@ -57,6 +59,14 @@ func newNetwork(game *bind.Game, hooks servercore.Hooks, match Match) (*network,
 	n := &network{game: game, hooks: hooks, random: rand.NewChaCha8(seed), byAddress: map[netip.AddrPort]*node{}}
 	n.sniffer = newSniffer(match)
 	return n, n.startServer(match)
+}
+
+func (n *network) startJob(job func()) {
+	if n.runJob != nil {
+		n.runJob(job)
+	} else {
+		job()
+	}
 }
 
 // startServer replaces any that was running, as a new process would.
@@ -74,7 +84,7 @@ func (n *network) startServer(match Match) error {
 	}
 	config.Random = n.random
 	config.Seats = n.newSeatChecker()
-	config.Tools = servercore.Tools{Run: func(job func()) { job() }}
+	config.Tools = servercore.Tools{Run: n.startJob}
 	n.log.logger = match.Server.Logger
 	if n.log.logger != nil {
 		config.Notify = n.log.note

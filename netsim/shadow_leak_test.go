@@ -2,6 +2,7 @@ package netsim
 
 import (
 	"bytes"
+	"fmt"
 	"testing"
 
 	"github.com/tickahead/tickahead"
@@ -14,21 +15,28 @@ type conspiracy struct {
 	// secret moves player 1's private fields, and the server's own by SecretRand.
 	secret int32
 	sight  bool
-	input  func(n int) armyInput
+	seed   uint64
+	// early has it begin while player 1 is still sent deltas.
+	early bool
+	input func(n int) armyInput
 	// send, if set, gives a command for each n.
 	send func(p *armyPlayer, n int) error
 }
 
 // overheard returns the bodies of the packets that player 2 gets, from before its keyframe on.
 func (c conspiracy) overheard(t *testing.T) (plain []byte) {
-	sim := start(t, army{tickRate: 30, units: 60, secret: c.secret, sight: c.sight}.game(), Match{})
+	sim := start(t, army{tickRate: 30, units: 60, secret: c.secret, sight: c.sight}.game(), Match{Seed: c.seed})
 	// Its inputs are tardy, so each change of one is a rewind.
 	plotter := join(t, sim, Seat{Link: Link{RTT: 60 * ms}, Client: client.Config{FixedOffset: new(-80 * ms)}})
 	plotter.Hold(armyInput{X: 100})
-	// The size of its private fields decides where its snapshots' packets end, and the room's model
-	// learns the odds of that. So its deltas are over before it plots.
-	sim.Run(2 * second)
-	wantServed(t, plotter, stats.StepAgrees)
+	if c.early {
+		// The model learns from its deltas, and the promise is for a given model. So none is trained.
+		sim.network.runJob = func(func()) {}
+		sim.Run(500 * ms)
+	} else {
+		sim.Run(2 * second)
+		wantServed(t, plotter, stats.StepAgrees)
+	}
 	spy := join(t, sim, Seat{Link: Link{RTT: 60 * ms}})
 	spy.Hold(armyInput{Y: 100})
 	sim.network.opened = func(n *node, payload []byte) {
@@ -52,12 +60,24 @@ func (c conspiracy) overheard(t *testing.T) (plain []byte) {
 }
 
 func TestWhatIsHiddenChangesNoByteOfTheShadowsRecords(t *testing.T) {
+	t.Run("once the deltas are over", func(t *testing.T) { testConspiracies(t, 0, false) })
+	for _, seed := range []uint64{0, 2, 4} {
+		t.Run(fmt.Sprint("under one model, seed ", seed), func(t *testing.T) { testConspiracies(t, seed, true) })
+	}
+}
+
+func testConspiracies(t *testing.T, seed uint64, early bool) {
+	overheard := func(c conspiracy) []byte {
+		c.seed = seed
+		c.early = early
+		return c.overheard(t)
+	}
 	// The moment at which a command goes out moves the ticks that are final, so both runs send one.
 	bribe := func(amount uint8) func(*armyPlayer, int) error {
 		return func(p *armyPlayer, n int) error { return p.Send(armyBribe.With(amount * uint8(n))) }
 	}
 	quiet := conspiracy{secret: 1, send: bribe(0)}
-	plain := quiet.overheard(t)
+	plain := overheard(quiet)
 	for name, c := range map[string]conspiracy{
 		"private fields, server fields and SecretRand": {secret: 77, send: bribe(0)},
 		"a command with a private effect":              {secret: 1, send: bribe(3)},
@@ -65,21 +85,24 @@ func TestWhatIsHiddenChangesNoByteOfTheShadowsRecords(t *testing.T) {
 			return armyInput{X: 100, Whisper: uint8(n)}
 		}},
 	} {
-		if !bytes.Equal(plain, c.overheard(t)) {
+		if !bytes.Equal(plain, overheard(c)) {
 			t.Errorf("%s: the change shows in another client's packets", name)
 		}
 	}
 	quiet.input = func(n int) armyInput { return armyInput{X: 100, Scatter: n == 25} }
-	if bytes.Equal(plain, quiet.overheard(t)) {
+	if bytes.Equal(plain, overheard(quiet)) {
 		t.Error("not even a press that moves the units shows")
 	}
 }
 
 func TestWithSightARewindForASecretChangesNoByteOfTheRecords(t *testing.T) {
-	quiet := conspiracy{sight: true}
-	whispers := conspiracy{sight: true, input: func(n int) armyInput { return armyInput{X: 100, Whisper: uint8(n)} }}
-	if !bytes.Equal(quiet.overheard(t), whispers.overheard(t)) {
-		t.Error("the rewinds show in another client's packets")
+	for _, early := range []bool{false, true} {
+		quiet := conspiracy{sight: true, early: early}
+		whispers := quiet
+		whispers.input = func(n int) armyInput { return armyInput{X: 100, Whisper: uint8(n)} }
+		if !bytes.Equal(quiet.overheard(t), whispers.overheard(t)) {
+			t.Errorf("the rewinds show in another client's packets, with early %t", early)
+		}
 	}
 }
 

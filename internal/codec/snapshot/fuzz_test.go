@@ -52,6 +52,7 @@ func FuzzDecode(f *testing.F) {
 			s.heard = max(s.heard, seq)
 			s.visible()
 			_, _ = s.decoder.Decode(seq+1, data)
+			s.decoder.ExportWhole(new(Confirmed))
 			return
 		}
 		if !reflect.DeepEqual(before, s.visible()) {

@@ -10,7 +10,8 @@ import (
 
 // Learner watches a room's traffic, and makes models of it at growing
 // intervals, and afresh when the play has changed. A model holds only how lanes
-// are predicted and how large the misses are, and learns only from public lanes.
+// are predicted and how large the misses are, for public lanes, and the odds of the symbols outside rows.
+// It is shown whole packets, so the other lanes can move those statistics, by making a row change or a packet end.
 //
 // The room passes it to [Encoder.Next] for the packets that it should see, and
 // calls Tick after each such snapshot. Now and then Tick returns a training job,

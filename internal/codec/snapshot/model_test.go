@@ -181,3 +181,33 @@ func TestModelTellsNoValueFromAnotherOfItsSize(t *testing.T) {
 		}
 	}
 }
+
+// The ships are the viewer's, so it is sent their private lanes. They always fit in one packet.
+func TestAModelLearnsOfASecretLaneOnlyThatItsRowChanges(t *testing.T) {
+	learn := func(lane int, stride int32) []byte {
+		s := newSession(t, testSchema, 1)
+		s.learner = NewLearner(s.format)
+		s.run(firstTraining*trainingGrowth+4, func(f *state.Frame, tick ident.Tick) {
+			for i := range 10 {
+				row := [fuelLane + 1]int32{ownerLane: int32(viewer)}
+				row[lane] = int32(tick) * stride
+				put(f, entityID(ships, 0, i), row[:]...)
+			}
+		})
+		return s.learner.Model().Bytes()
+	}
+	for name, c := range map[string]struct {
+		lane    int
+		strides [2]int32
+		shows   bool
+	}{
+		"how a public lane changes":      {xLane, [2]int32{1, 99991}, true},
+		"how a private lane changes":     {fuelLane, [2]int32{1, 99991}, false},
+		"whether a private lane changes": {fuelLane, [2]int32{0, 1}, true},
+		"whether a server lane changes":  {brainLane, [2]int32{0, 1}, false},
+	} {
+		if shows := !bytes.Equal(learn(c.lane, c.strides[0]), learn(c.lane, c.strides[1])); shows != c.shows {
+			t.Errorf("that the model shows %s is %t", name, shows)
+		}
+	}
+}
