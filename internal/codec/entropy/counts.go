@@ -59,6 +59,9 @@ func (c *Counts) Take() *Counts {
 	return taken
 }
 
+// Forget drops a group's counts, so that it keeps the blank probabilities.
+func (c *Counts) Forget(group int) { clear(c.contexts[group*Variants:][:Variants]) }
+
 // WriteModel writes the model that suits the counts, for [ReadModel]. Sending a probability costs
 // bits too, so one is changed only where it would save more than that, supposing that each counted
 // decision recurs worth times. Once w holds limit bytes, the remaining groups keep the blank

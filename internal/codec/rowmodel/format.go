@@ -20,6 +20,7 @@ package rowmodel
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/tickahead/tickahead/internal/world/schema"
 )
@@ -95,6 +96,14 @@ func (t *Table) LanesFor(audience schema.Audience) int {
 		return t.team
 	}
 	return len(t.coded)
+}
+
+// HasSecrets reports whether some clients are sent lanes that others are not.
+func (t *Table) HasSecrets() bool { return t.public < len(t.coded) }
+
+// SameInPublic reports whether two rows differ in no public lane.
+func (t *Table) SameInPublic(a, b []int32) bool {
+	return !slices.ContainsFunc(t.coded[:t.public], func(lane codedLane) bool { return a[lane.at] != b[lane.at] })
 }
 
 // QuietItem returns the meter's item for the symbols that say which lanes of a row follow.

@@ -85,7 +85,10 @@ type tableFormat struct {
 	rowmodel.Table
 	index  int
 	groups int // the number of its first group
-	zeros  []int32
+	// memberGroup codes runs, removals and the forms of changed rows. It is the list group,
+	// or in a table with secrets the status group, which is not learned there.
+	memberGroup int
+	zeros       []int32
 	// large says that a row may be too large for a packet; see fragment.go.
 	large bool
 }
@@ -137,7 +140,7 @@ func NewFormat(s *schema.Schema, tickLength time.Duration) *Format {
 	f.fragmentItem = f.groups + tableGroups*len(s.SentTables())
 	f.rows = rowmodel.NewFormat(s, f.fragmentItem+1)
 	for t := range s.SentTables() {
-		f.tables = append(f.tables, tableFormat{Table: f.rows.Table(t), index: t, groups: f.groups, zeros: make([]int32, len(s.Tables[t].Lanes))})
+		f.tables = append(f.tables, newTableFormat(f.rows.Table(t), t, f.groups))
 		f.groups += tableGroups
 		f.topPriority = max(f.topPriority, s.Tables[t].Priority, 1)
 		if table := &f.tables[t]; table.RawBytes() > maxSmallRowBytes {
@@ -149,6 +152,14 @@ func NewFormat(s *schema.Schema, tickLength time.Duration) *Format {
 	}
 	f.blank = &Model{odds: entropy.NewModel(f.groups), rows: f.rows.Blank()}
 	return f
+}
+
+func newTableFormat(rows rowmodel.Table, index, groups int) tableFormat {
+	t := tableFormat{Table: rows, index: index, groups: groups, memberGroup: groups + listGroups, zeros: make([]int32, len(rows.Lanes))}
+	if t.HasSecrets() {
+		t.memberGroup = groups + statusGroups
+	}
+	return t
 }
 
 // header opens a packet.
@@ -214,58 +225,6 @@ func (h *header) codeFollowing(c *entropy.Coder, s *schema.Schema) {
 
 func (h *header) viewer(player ident.Player) rowmodel.Viewer {
 	return rowmodel.Viewer{Player: player, Following: h.following}
-}
-
-// status is what a packet says of an entity. A deferred one is left for another packet.
-type status uint8
-
-const (
-	changed status = iota
-	unchanged
-	removed
-	unchangedRun
-	deferredRun
-)
-
-// codeStatus codes the status of a member, and the length of a run. The context
-// is how long before the baseline the member was last sent, whether it was then
-// on the move, and whether the member before it changed.
-func (t *tableFormat) codeStatus(c *entropy.Coder, b *rowmodel.Bases, moving bool, baselineTick ident.Tick, afterChange bool, f status, run int) (status, int) {
-	variant := 0
-	switch idle := baselineTick - b.Ticks[0]; {
-	case idle > 32:
-		variant = 5
-	case idle > 8:
-		variant = 4
-	case idle > 0:
-		variant = 3
-	case b.Count < 2:
-		variant = 2
-	case moving:
-		variant = 1
-	}
-	variant *= 2
-	if afterChange {
-		variant++
-	}
-	c.Use(t.groups+statusGroups, variant)
-	if c.Flag(f == changed) {
-		return changed, 1
-	}
-	if !c.Rare(f != unchanged) {
-		return unchanged, 1
-	}
-	c.Use(t.groups+listGroups, exceptionVariant)
-	if !c.Flag(f == unchangedRun || f == deferredRun) {
-		return removed, 1
-	}
-	c.Use(t.groups+listGroups, runVariant)
-	if c.Flag(f == unchangedRun) {
-		f = unchangedRun
-	} else {
-		f = deferredRun
-	}
-	return f, int(c.Number(uint32(run-1))&(1<<30-1)) + 1
 }
 
 func (t *tableFormat) codeFlag(c *entropy.Coder, variant int, v bool) bool {

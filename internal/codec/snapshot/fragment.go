@@ -35,15 +35,11 @@ const (
 var seldomOdds = entropy.NewOdds([]uint64{63, 1})
 
 func codeSeldom(c *entropy.Coder, v bool) bool {
-	if c.Decoding() {
-		return c.Take(seldomOdds) == 1
-	}
 	symbol := 0
 	if v {
 		symbol = 1
 	}
-	c.Put(seldomOdds, symbol)
-	return v
+	return codeSymbol(c, seldomOdds, symbol) == 1
 }
 
 // unitsFor returns how many units hold that many bytes.
@@ -73,12 +69,12 @@ type commit struct {
 }
 
 func (f *Format) codeCommit(c *entropy.Coder, t *tableFormat, now ident.Tick, m *commit) {
-	c.Use(t.groups+listGroups, commitAgeVariant)
+	c.Use(t.memberGroup, commitAgeVariant)
 	m.tick = now - ident.Tick(c.Wide(uint64(now-m.tick)))
 	m.buffer = int(c.Raw(uint32(m.buffer), bufferBits))
 	m.units = f.codeUnits(c, m.units)
-	m.raw = t.codeFlag(c, commitFormVariant, m.raw)
-	m.hasBase = t.codeFlag(c, commitFormVariant, m.hasBase)
+	m.raw = t.codeMemberFlag(c, commitFormVariant, m.raw)
+	m.hasBase = t.codeMemberFlag(c, commitFormVariant, m.hasBase)
 }
 
 // codeTransferred codes a row as a buffer holds it. A transfer may outlast a model,

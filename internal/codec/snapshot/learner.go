@@ -6,12 +6,13 @@ import (
 	"github.com/tickahead/tickahead/internal/base/wire"
 	"github.com/tickahead/tickahead/internal/codec/entropy"
 	"github.com/tickahead/tickahead/internal/codec/rowmodel"
+	"github.com/tickahead/tickahead/internal/world/schema"
 )
 
 // Learner watches a room's traffic, and makes models of it at growing
 // intervals, and afresh when the play has changed. A model holds only how lanes
 // are predicted and how large the misses are, for public lanes, and the odds of the symbols outside rows.
-// It is shown whole packets, so the other lanes can move those statistics, by making a row change or a packet end.
+// It leaves out whatever says that a secret lane has changed, or what that cost.
 //
 // The room passes it to [Encoder.Next] for the packets that it should see, and
 // calls Tick after each such snapshot. Now and then Tick returns a training job,
@@ -78,16 +79,25 @@ func (l *Learner) Tick() (job func()) {
 	l.training = true
 	l.drift.train()
 	counts := l.counts.Take()
+	for t := range l.format.tables {
+		if table := &l.format.tables[t]; table.HasSecrets() {
+			counts.Forget(table.memberGroup)
+		}
+	}
 	return func() { l.trained.Store(l.train(counts)) }
 }
 
-// sample shows the learner a row, which took that many bits.
-func (l *Learner) sample(table int, s *rowmodel.Situation, row []int32, rowBits int) {
-	if s.Count > 0 {
+// sample shows the learner a row, which took that many bits as it was coded for its audience.
+func (l *Learner) sample(t *tableFormat, s *rowmodel.Situation, row []int32, audience schema.Audience, rowBits int) {
+	withSecrets := t.LanesFor(audience) > t.LanesFor(schema.Everyone)
+	if withSecrets && s.Count > 0 && t.SameInPublic(row, s.Rows[0]) {
+		return
+	}
+	if s.Count > 0 && !withSecrets {
 		l.drift.addRow(rowBits)
 	}
 	if !l.training {
-		l.samples.Add(table, s, row)
+		l.samples.Add(t.index, s, row)
 	}
 }
 

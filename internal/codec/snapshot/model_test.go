@@ -182,32 +182,34 @@ func TestModelTellsNoValueFromAnotherOfItsSize(t *testing.T) {
 	}
 }
 
-// The ships are the viewer's, so it is sent their private lanes. They always fit in one packet.
-func TestAModelLearnsOfASecretLaneOnlyThatItsRowChanges(t *testing.T) {
-	learn := func(lane int, stride int32) []byte {
+// The ships are the viewer's, so it is sent their private lanes. They always fit in one packet,
+// and are enough for runs of unchanged ones. A shot gives the model something to learn.
+func TestAModelDoesNotShowWhetherASecretChanges(t *testing.T) {
+	type change func(ship, tick int32) int32
+	learn := func(lane int, value change) []byte {
 		s := newSession(t, testSchema, 1)
+		s.down.delay = 3
 		s.learner = NewLearner(s.format)
-		s.run(firstTraining*trainingGrowth+4, func(f *state.Frame, tick ident.Tick) {
-			for i := range 10 {
+		s.run(firstTraining*trainingGrowth*trainingGrowth+8, func(f *state.Frame, tick ident.Tick) {
+			put(f, entityID(shots, 0, 0), 0, 0, int32(tick))
+			for ship := range int32(2 * minUnchangedRun) {
 				row := [fuelLane + 1]int32{ownerLane: int32(viewer)}
-				row[lane] = int32(tick) * stride
-				put(f, entityID(ships, 0, i), row[:]...)
+				row[lane] = value(ship, max(0, int32(tick)-8))
+				put(f, entityID(ships, 0, int(ship)), row[:]...)
 			}
 		})
 		return s.learner.Model().Bytes()
 	}
-	for name, c := range map[string]struct {
-		lane    int
-		strides [2]int32
-		shows   bool
-	}{
-		"how a public lane changes":      {xLane, [2]int32{1, 99991}, true},
-		"how a private lane changes":     {fuelLane, [2]int32{1, 99991}, false},
-		"whether a private lane changes": {fuelLane, [2]int32{0, 1}, true},
-		"whether a server lane changes":  {brainLane, [2]int32{0, 1}, false},
+	still := learn(xLane, func(_, _ int32) int32 { return 0 })
+	for name, value := range map[string]change{
+		"a few ships in every tick": func(ship, tick int32) int32 { return ship / 120 * tick * 99991 },
+		"each ship now and then":    func(ship, tick int32) int32 { return (tick + ship%50) / 50 },
+		"each ship after long rest": func(ship, tick int32) int32 { return (tick + ship%50) / 200 },
 	} {
-		if shows := !bytes.Equal(learn(c.lane, c.strides[0]), learn(c.lane, c.strides[1])); shows != c.shows {
-			t.Errorf("that the model shows %s is %t", name, shows)
+		for lane, isPublic := range map[int]bool{xLane: true, fuelLane: false, brainLane: false} {
+			if shows := !bytes.Equal(still, learn(lane, value)); shows != isPublic {
+				t.Errorf("%s: that the model shows the change of lane %d is %t", name, lane, shows)
+			}
 		}
 	}
 }

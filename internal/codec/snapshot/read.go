@@ -116,7 +116,7 @@ func (r *packetReader) readMembers() bool {
 		case unchanged, unchangedRun:
 			r.confirmed = append(r.confirmed, ref)
 		default:
-			if f == changed && r.head.tick-s.Ticks[0] > r.d.format.historyTicks && t.codeFlag(&r.coder, fromZeroVariant, false) {
+			if f == changed && r.head.tick-s.Ticks[0] > r.d.format.historyTicks && t.codeMemberFlag(&r.coder, fromZeroVariant, false) {
 				s.Count = 0
 			}
 			if !r.readRecord(ref, t.entities[i].id, f) {

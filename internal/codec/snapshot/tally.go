@@ -30,7 +30,7 @@ type Spending struct {
 type TableSpending struct {
 	// Statuses say which of the entities that the client has have changed.
 	Statuses float64
-	// Lists name new entities, and hold runs of statuses and removals.
+	// Lists name new entities, and in a table with no secrets hold runs of statuses and removals.
 	Lists float64
 	// Quiet says of each row whether any lane that seldom changes has.
 	Quiet float64

@@ -167,7 +167,7 @@ func (w *packetWriter) writeChange(e *tracked) {
 	}
 	w.writeStatus(changed, 1, w.situation.Moving())
 	if w.head.tick-e.acked[0].tick > w.history.format.historyTicks &&
-		w.table.codeFlag(&w.coder, fromZeroVariant, !e.hasOldBase(w.history, w.table)) {
+		w.table.codeMemberFlag(&w.coder, fromZeroVariant, !e.hasOldBase(w.history, w.table)) {
 		w.situation.Count = 0
 	}
 	w.writeRow(e)
@@ -229,7 +229,7 @@ func (w *packetWriter) writeRow(e *tracked) {
 	before := c.BitCount()
 	w.table.Code(c, &w.model.rows, s, row, w.head.viewer(w.viewer))
 	if w.learner != nil && !w.table.Wide() {
-		w.learner.sample(w.table.index, s, row, c.BitCount()-before)
+		w.learner.sample(w.table.tableFormat, s, row, e.audience, c.BitCount()-before)
 	}
 	w.wrote(e)
 }
