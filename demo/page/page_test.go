@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	cdppage "github.com/chromedp/cdproto/page"
@@ -174,10 +175,15 @@ func frozenTab(t *testing.T, d *demo, browser *chromium.Browser) {
 	become := func(state cdppage.SetWebLifecycleStateState) {
 		call(tab, cdppage.SetWebLifecycleState, cdppage.SetWebLifecycleStateParams{State: state})
 	}
+	turning := func() bool {
+		heading := d.ship(before).Heading
+		time.Sleep(300 * time.Millisecond)
+		return d.ship(before).Heading != heading
+	}
 	tab.Key("ArrowRight", true)
+	testkit.Eventually(t, "the key to turn the ship", turning)
 	become(cdppage.SetWebLifecycleStateStateFrozen)
 	d.awaitEnd(t, before)
-	heading := d.ship(before).Heading
 	joins := strings.Count(d.String(), "msg=joined")
 	become(cdppage.SetWebLifecycleStateStateActive)
 	// Nothing else shows a headless tab again.
@@ -186,8 +192,11 @@ func frozenTab(t *testing.T, d *demo, browser *chromium.Browser) {
 	tab.Await(playing)
 	say(tab, "back")
 	tab.Await(`$("#lines li")`)
-	if now := playerOf(tab); now != before || d.ship(now).Heading != heading {
-		t.Errorf("player %d is back as %d, or the key that was held still turns its ship", before, now)
+	if now := playerOf(tab); now != before {
+		t.Fatalf("player %d is back as %d", before, now)
 	}
+	// Inputs from before the freeze may be stepped after the connection's end, so
+	// the ship need not be as it was then. Once new inputs arrive, it must come to rest.
 	fly(t, d, tab)
+	testkit.Eventually(t, "the key that was held to stop turning the ship", func() bool { return !turning() })
 }
