@@ -16,7 +16,6 @@ import (
 type batteryWorld struct {
 	Gunners tickahead.Table[batteryGunner] `net:"len=8"`
 	Rockets tickahead.Table[batteryRocket] `net:"len=400"`
-	Cheers  tickahead.Table[batteryCheer]  `net:"len=8"`
 }
 
 type batteryGunner struct {
@@ -33,10 +32,6 @@ type batteryRocket struct {
 	X      int32              `net:"pos"`
 	Fuse   int32
 	Silent bool
-}
-
-type batteryCheer struct {
-	Owner tickahead.PlayerID `net:"owner"`
 }
 
 type batteryInput struct {
@@ -64,6 +59,10 @@ const (
 type battery struct {
 	rocket  batteryRocket
 	cloaked bool
+	// hushed makes rockets silent as the step ends, which is too late for one that has burst by then.
+	hushed bool
+	// namesGunner makes the gunner a second target of the burst.
+	namesGunner bool
 	// tardy has the gunner's inputs come several ticks late.
 	tardy bool
 	// onBurst, if set, runs as a rocket bursts.
@@ -82,7 +81,7 @@ func (q *battery) step(w *batteryWorld, t *batteryTick) {
 			w.Gunners.Add(batteryGunner{Owner: p, X: 5000})
 		}
 	}
-	for _, g := range w.Gunners.OwnedBy(gunner) {
+	for gunnerID, g := range w.Gunners.OwnedBy(gunner) {
 		if in := t.Input(gunner); in.Fire {
 			rocket := q.rocket
 			rocket.Owner = gunner
@@ -97,11 +96,18 @@ func (q *battery) step(w *batteryWorld, t *batteryTick) {
 			id := g.Escort
 			g.Escort = tickahead.ID{}
 			w.Rockets.Remove(id)
-			burst.Emit(t, rocket.Fuse, id)
+			if q.namesGunner {
+				burst.Emit(t, rocket.Fuse, id, gunnerID)
+			} else {
+				burst.Emit(t, rocket.Fuse, id)
+			}
 			if q.onBurst != nil {
 				q.onBurst(w, t)
 			}
 		}
+	}
+	for _, rocket := range w.Rockets.All() {
+		rocket.Silent = rocket.Silent || q.hushed
 	}
 }
 
@@ -175,7 +181,7 @@ func fireRocket(sim *Sim[batteryWorld, batteryInput], p *batteryPlayer) {
 	p.Hold(batteryInput{})
 }
 
-func TestABurstHasTheSameAudienceHoweverShortItsRocketsLife(t *testing.T) {
+func TestABurstHasTheSameAudienceThoughItsRocketLivedWithinARewind(t *testing.T) {
 	killBystander := func(w *batteryWorld, _ *batteryTick) {
 		for id := range w.Gunners.OwnedBy(bystander) {
 			w.Gunners.Remove(id)
@@ -189,18 +195,22 @@ func TestABurstHasTheSameAudienceHoweverShortItsRocketsLife(t *testing.T) {
 		"far from its gunner":       {battery{rocket: batteryRocket{X: 900}}, []int{gunner, onlooker, teammate, farCamera}},
 		"it kills the bystander":    {battery{onBurst: killBystander}, []int{gunner, bystander, onlooker, teammate}},
 		"hidden by its own field":   {battery{rocket: batteryRocket{Silent: true}}, []int{gunner}},
+		"hidden as the step ends":   {battery{hushed: true}, []int{gunner}},
 		"hidden through its gunner": {battery{cloaked: true}, []int{gunner}},
 	} {
 		for life, c := range map[string]struct {
 			fuse  int32
 			tardy bool
-		}{"long": {20, false}, "one tick": {0, false}, "one rewind": {2, true}, "one tick of a rewind": {0, true}} {
+		}{"long": {20, false}, "two ticks": {1, false}, "one rewind": {2, true}, "two ticks of a rewind": {1, true}} {
 			t.Run(name+", "+life, func(t *testing.T) {
 				q := test.battery
 				q.rocket.Fuse = c.fuse
 				q.tardy = c.tardy
 				if heard := q.hearers(t, fireRocket); !slices.Equal(heard, test.want) {
 					t.Errorf("the players %v heard it, want %v", heard, test.want)
+				}
+				if strings.Contains(q.log.String(), "unheard") {
+					t.Errorf("the log has %q", q.log.String())
 				}
 			})
 		}
@@ -222,34 +232,30 @@ func TestABurstThatARewindPutsOffIsHeard(t *testing.T) {
 	}
 }
 
-func TestEveryoneHearsOfABriefEntityWithNoPosition(t *testing.T) {
-	q := battery{rocket: batteryRocket{Silent: true}, onBurst: func(w *batteryWorld, t *batteryTick) {
-		id, _ := w.Cheers.Add(batteryCheer{Owner: gunner})
-		burst.Emit(t, 1, id)
-		w.Cheers.Clear()
-	}}
-	want := []int{gunner, gunner, bystander, farAway, onlooker, teammate, farCamera}
-	if heard := q.hearers(t, fireRocket); !slices.Equal(heard, want) {
-		t.Errorf("the players %v heard it, want %v", heard, want)
+func TestOnlyItsOwnerHearsOfAnEntityThatLivedWithinATick(t *testing.T) {
+	for _, tardy := range []bool{false, true} {
+		q := battery{hushed: true, tardy: tardy}
+		heard := q.hearers(t, func(sim *Sim[batteryWorld, batteryInput], p *batteryPlayer) {
+			fireRocket(sim, p)
+			sim.Run(second / 2)
+			fireRocket(sim, p)
+		})
+		if !slices.Equal(heard, []int{gunner, gunner}) {
+			t.Errorf("tardy %t: the players %v heard two bursts", tardy, heard)
+		}
+		if log := q.log.String(); strings.Count(log, `"unheard event" name=burst`) != 1 {
+			t.Errorf("tardy %t: the log has %q", tardy, log)
+		}
 	}
 }
 
-// So many are spawned, for two owners in turn, that the table sets some aside.
-func TestEachOfManyBriefEntitiesHasItsOwnAudience(t *testing.T) {
-	const count = 300
-	q := battery{rocket: batteryRocket{Silent: true}, onBurst: func(w *batteryWorld, t *batteryTick) {
-		for i := range count {
-			id, _ := w.Rockets.Add(batteryRocket{Owner: tickahead.PlayerID(8 + i%2), X: 900 * int32(i%3/2)})
-			burst.Emit(t, int32(i), id)
-		}
-		w.Rockets.Clear()
-	}}
-	counts := map[int]int{}
-	for _, p := range q.hearers(t, fireRocket) {
-		counts[p]++
+func TestAPointBlankBurstReachesThoseWhoSeeItsOtherTarget(t *testing.T) {
+	q := battery{namesGunner: true}
+	if heard, want := q.hearers(t, fireRocket), []int{gunner, bystander, onlooker}; !slices.Equal(heard, want) {
+		t.Errorf("the players %v heard it, want %v", heard, want)
 	}
-	if counts[bystander] != 2*count/3 || counts[farCamera] != count/3 || counts[onlooker] != count || counts[farAway] != 0 {
-		t.Errorf("by player, the bursts heard are %v", counts)
+	if strings.Contains(q.log.String(), "unheard") {
+		t.Errorf("the log has %q", q.log.String())
 	}
 }
 
@@ -269,10 +275,11 @@ func TestABriefEntityThatIsHiddenChangesNoByte(t *testing.T) {
 		battery
 		shows bool
 	}{
-		"hidden":           {battery{rocket: batteryRocket{Silent: true}}, false},
-		"out of range":     {battery{rocket: batteryRocket{X: 900}}, false},
-		"a cloaked gunner": {battery{cloaked: true}, false},
-		"in the open":      {battery{}, true},
+		"hidden":           {battery{rocket: batteryRocket{Fuse: 2, Silent: true}, tardy: true}, false},
+		"out of range":     {battery{rocket: batteryRocket{Fuse: 2, X: 900}, tardy: true}, false},
+		"a cloaked gunner": {battery{rocket: batteryRocket{Fuse: 2}, cloaked: true, tardy: true}, false},
+		"within a tick":    {battery{hushed: true}, false},
+		"in the open":      {battery{rocket: batteryRocket{Fuse: 2}, tardy: true}, true},
 	} {
 		if shows := !bytes.Equal(decrypted(test.battery, true), decrypted(test.battery, false)); shows != test.shows {
 			t.Errorf("%s: that it shows in the packets is %t", name, shows)
@@ -280,13 +287,10 @@ func TestABriefEntityThatIsHiddenChangesNoByte(t *testing.T) {
 	}
 }
 
-// No tick ends with a rocket that is not an escort, so the game may rely on that.
-func TestASightThatPanicsAtABriefEntityCostsOnlyItsEvent(t *testing.T) {
-	q := battery{look: func(w *batteryWorld) {
-		for _, g := range w.Gunners.OwnedBy(gunner) {
-			if w.Rockets.Len() > 0 && g.Escort.IsZero() {
-				panic("a stray rocket")
-			}
+func TestASightThatPanicsAtABriefEntityCostsOnlyItsAudience(t *testing.T) {
+	q := battery{rocket: batteryRocket{Fuse: 2}, tardy: true, look: func(w *batteryWorld) {
+		if w.Rockets.Len() > 0 {
+			panic("a stray rocket")
 		}
 	}}
 	if heard := q.hearers(t, fireRocket); !slices.Equal(heard, []int{gunner}) {

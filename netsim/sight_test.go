@@ -280,7 +280,7 @@ func TestEventsFollowSightAndGroups(t *testing.T) {
 		})
 	}
 	sim.Run(6 * second)
-	for p, want := range map[int][]int32{1: {1, 4, 7, 8}, 2: {2, 5, 8}, 3: {1, 5, 7, 8}, 4: {4, 5, 8}} {
+	for p, want := range map[int][]int32{1: {1, 4, 7, 8}, 2: {2, 5, 8}, 3: {1, 5, 8}, 4: {4, 5, 8}} {
 		if !slices.Equal(heard[p], want) {
 			t.Errorf("player %d heard %v, want %v", p, heard[p], want)
 		}

@@ -31,6 +31,8 @@ type warnings struct {
 	pending []Warning
 	// sightPanics is apart from the faults, since its detail may differ each time.
 	sightPanics faultTally
+	// unheard has the names that addUnheard has been given.
+	unheard map[string]bool
 }
 
 type faultTally struct {
@@ -39,7 +41,7 @@ type faultTally struct {
 }
 
 func newWarnings(tickLength time.Duration) *warnings {
-	return &warnings{gap: ident.Tick(clock.Ticks(warningGap, tickLength)), faults: map[bind.Fault]*faultTally{}}
+	return &warnings{gap: ident.Tick(clock.Ticks(warningGap, tickLength)), faults: map[bind.Fault]*faultTally{}, unheard: map[string]bool{}}
 }
 
 // addFaults takes those of one tick.
@@ -59,8 +61,18 @@ func (w *warnings) addFaults(tick ident.Tick, faults []bind.Fault) {
 
 // addSightPanic takes a panic that a [missedSight] has caught.
 func (w *warnings) addSightPanic(tick ident.Tick, value string) {
-	detail := "it panicked when shown an entity that was spawned and removed at once: " + value
+	detail := "it panicked when shown a tick that a rewind had repeated: " + value
 	w.count(tick, &w.sightPanics, Warning{Problem: "unheard event", Name: "Sight", Detail: detail})
+}
+
+// addUnheard takes an event whose only target lived within one tick. Each is named once.
+func (w *warnings) addUnheard(name string) {
+	if w.unheard[name] {
+		return
+	}
+	w.unheard[name] = true
+	const detail = "its entity was spawned and removed in one tick, so only the owner heard it; add the ID of one that lasts, such as what it hit"
+	w.add(Warning{Problem: "unheard event", Name: name, Detail: detail, Ticks: 1})
 }
 
 func (w *warnings) count(tick ident.Tick, tally *faultTally, warning Warning) {

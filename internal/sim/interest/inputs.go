@@ -50,36 +50,15 @@ func (a *avatars) of(player int32) []int32 {
 
 // noteHidden records that Hide has taken away the entity at a place, if that is an avatar of its owner.
 func (v *Viewer) noteHidden(owner ident.Player, place int32) {
-	if player, isAvatar := v.world.avatarOf(owner, place); isAvatar {
-		v.world.avatars.players[player].hiddenFrom = v
-	}
-}
-
-// avatarOf reports whether the entity at a place is an avatar of its owner, and if so gives that player's row.
-func (w *World) avatarOf(owner ident.Player, place int32) (player int32, isAvatar bool) {
+	w := v.world
 	player, playing := w.playerRow(owner)
 	if !playing {
-		return 0, false
+		return
 	}
 	places := w.avatars.of(player)
-	_, found := slices.BinarySearch(places, place)
-	return player, found || len(places) == 0
-}
-
-// AppendHiddenPlayers appends, in no order, the owner of each avatar that Hide has taken away. It follows Look.
-func (v *Viewer) AppendHiddenPlayers(dst []ident.Player) []ident.Player {
-	w := v.world
-	for _, id := range v.sight.Hidden {
-		table, row := w.find(id)
-		if table == nil {
-			continue
-		}
-		owner := table.Owner(w.frame.Tables[id.Table()].Row(row))
-		if _, isAvatar := w.avatarOf(owner, table.first+int32(row)); isAvatar && owner != v.Scope.Player {
-			dst = append(dst, owner)
-		}
+	if _, found := slices.BinarySearch(places, place); found || len(places) == 0 {
+		w.avatars.players[player].hiddenFrom = v
 	}
-	return dst
 }
 
 // listPlayers puts in the scope the owners of what is in sight, or everyone if Sight has

@@ -18,21 +18,18 @@ type history struct {
 	results []result
 	// stepping is set while the newest frame is being written, and stays set if the step panics.
 	stepping bool
-	// hasSight says that an event's audience can depend on a result's brief entities.
-	hasSight bool
 }
 
 // result is what a tick's latest step gave besides its world. A rewind can still change it.
 type result struct {
 	events step.Events
-	brief  bind.Brief
 	counts bind.Faults
 	faults []bind.Fault
 }
 
 // newHistory returns a history with no tick, which can keep the results of window ticks and a new one.
 func newHistory(game *bind.Game, match step.Match, window ident.Tick) history {
-	return history{world: game.NewWorld(match), frames: state.NewRing(game.Schema), results: make([]result, window+1), hasSight: game.HasSight}
+	return history{world: game.NewWorld(match), frames: state.NewRing(game.Schema), results: make([]result, window+1)}
 }
 
 func (h *history) now() ident.Tick      { return h.frames.Newest() }
@@ -47,11 +44,7 @@ func (h *history) step(call *step.Call) {
 	frame := h.frames.Push()
 	r := h.resultOf(call.Tick)
 	h.stepping = true
-	if h.hasSight {
-		r.counts = h.world.StepKeeping(*call, frame, &r.brief)
-	} else {
-		r.counts = h.world.Step(*call, frame)
-	}
+	r.counts = h.world.Step(*call, frame)
 	h.stepping = false
 	r.events, *h.world.Events() = *h.world.Events(), r.events
 	r.faults = append(r.faults[:0], h.world.Faults()...)

@@ -12,11 +12,6 @@ func (t *Timeline) RecentFrame(tick ident.Tick) *state.Frame {
 	return t.history.frames.At(tick)
 }
 
-// BriefAt returns, for the tick that Config.Final is being given, the [bind.Brief] entities by table, or no tables.
-func (t *Timeline) BriefAt(tick ident.Tick) []state.Rows {
-	return t.history.resultOf(tick).brief.Tables
-}
-
 // InputsAt returns the inputs that a tick after Final was stepped with, a row for each
 // of its players. They are valid until the next call of any method.
 func (t *Timeline) InputsAt(tick ident.Tick) []int32 { return t.roster.callOf(tick).Inputs }

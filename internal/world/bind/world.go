@@ -124,11 +124,6 @@ func (w *World) rebind() error {
 
 // Step runs one tick, rounds the world to its tags, and saves it in out.
 func (w *World) Step(call step.Call, out *state.Frame) Faults {
-	w.run(call)
-	return w.save(out)
-}
-
-func (w *World) run(call step.Call) {
 	w.context.Begin(call)
 	w.faults.reset()
 	inputs := w.inputs(len(call.Players))
@@ -150,6 +145,7 @@ func (w *World) run(call step.Call) {
 	if w.context.Cut {
 		w.cut(call.Tick)
 	}
+	return w.save(out)
 }
 
 func (w *World) cut(tick ident.Tick) {

@@ -49,8 +49,8 @@ func (e *Events) Full() bool { return e.forPlayers == MaxEvents }
 // Row returns the value of one of the events.
 func (e *Events) Row(event *Emitted) []int32 { return e.values[event.row[0]:event.row[1]] }
 
-// Targets returns those of all the events.
-func (e *Events) Targets() []Target { return e.targets }
+// Targets returns those of one of the events.
+func (e *Events) Targets(event *Emitted) []Target { return e.targets[event.to[0]:event.to[1]] }
 
 // Target is one part of an event's audience. At most one of its fields is set.
 type Target struct {
@@ -73,7 +73,7 @@ func (e *Events) Reaches(event *Emitted, p ident.Player) bool { return e.Reaches
 
 // ReachesAs is Reaches for a player whose sight is known, unless l is nil.
 func (e *Events) ReachesAs(event *Emitted, p ident.Player, l Listener) bool {
-	targets := e.targets[event.to[0]:event.to[1]]
+	targets := e.Targets(event)
 	if event.everyone || l != nil && reachesAny(targets, l.Followed(), event.sorted) {
 		return true
 	}
@@ -152,7 +152,7 @@ func (e *Events) Address(target Target) {
 // NoteEntity sets About and Predicted for the last event. It goes between the last call of Address and EndAddress.
 func (c *Context) NoteEntity() {
 	event := &c.Events.List[len(c.Events.List)-1]
-	for _, target := range c.Events.targets[event.to[0]:event.to[1]] {
+	for _, target := range c.Events.Targets(event) {
 		if target.Entity == (ident.ID{}) {
 			continue
 		}
@@ -169,7 +169,7 @@ const maxScanned = 16
 // audience, since the server looks for each player of the room in it.
 func (e *Events) EndAddress() {
 	event := &e.List[len(e.List)-1]
-	targets := e.targets[event.to[0]:event.to[1]]
+	targets := e.Targets(event)
 	if len(targets) <= maxScanned {
 		return
 	}

@@ -19,8 +19,8 @@ const (
 // are in order of owner, so adds for several owners in turn belong among earlier ones,
 // and making room for each would cost as much as there have been adds.
 type aside struct {
-	ordered.Set[Entry]         // the live ones
-	removed            []Entry // the others, until Sweep
+	ordered.Set[Entry]        // the live ones
+	removed            []slot // the rows of the others, until Sweep
 	// nextCount is by the first ID of a series. It remembers the numbers that were given
 	// to removed entities, which have no entry to show it.
 	nextCount map[ident.ID]uint32

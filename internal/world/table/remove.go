@@ -11,7 +11,7 @@ func (s *Store) Remove(id ident.ID) bool {
 	}
 	e, found := s.aside.Delete(placeOf(id))
 	if found {
-		s.aside.removed = append(s.aside.removed, e)
+		s.aside.removed = append(s.aside.removed, e.slot)
 		s.live--
 	}
 	return found
@@ -68,19 +68,10 @@ func (s *Store) Clear() {
 	if length := len(s.entries); length > 0 {
 		s.setRun(0, int32(length))
 	}
-	s.aside.removed = s.aside.AppendTo(s.aside.removed)
+	s.spare = s.aside.AppendTo(s.spare[:0])
 	s.aside.Clear()
-	s.live = 0
-}
-
-// AppendBrief appends, in no order, the entities that the running step has both added and
-// removed. Their rows are valid until Sweep.
-func (s *Store) AppendBrief(dst []Entry) []Entry {
-	tick := s.bound().Mint.Tick
-	for at := len(s.entries) - 1; at >= 0 && s.entries[at].ID.Birth >= tick; at-- {
-		if s.entries[at].removed() {
-			dst = append(dst, s.entries[at])
-		}
+	for _, e := range s.spare {
+		s.aside.removed = append(s.aside.removed, e.slot)
 	}
-	return append(dst, s.aside.removed...)
+	s.live = 0
 }

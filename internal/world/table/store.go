@@ -138,9 +138,7 @@ func (s *Store) Sweep() (entries []Entry, refused int) {
 	if s.adds > 0 || s.live < len(s.entries) {
 		s.mergeAside()
 		s.rows.free = slices.Grow(s.rows.free, len(s.entries)-s.live+len(s.aside.removed))
-		for i := range s.aside.removed {
-			s.rows.release(s.aside.removed[i].slot)
-		}
+		s.rows.free = append(s.rows.free, s.aside.removed...)
 		s.aside.removed = s.aside.removed[:0]
 		clear(s.aside.nextCount)
 		s.moves++
