@@ -185,15 +185,7 @@ func TestMotionGoesOnThroughAForeseenCutThatLeavesNothingInPlace(t *testing.T) {
 		}
 	}, actor{Speed: 1})
 	game.Sight = func(_ *stageWorld, _ tickahead.PlayerID, s *tickahead.Sight) { s.AroundPoint(1000, 0, 0) }
-	sim := start(t, game, Match{Players: 1, Link: Link{RTT: 200 * ms}})
-	sim.Run(second + 500*ms)
-	p := sim.Player(0)
-	p.OnFrame(func(f client.Frame) {
-		if w, _ := p.View(); firstRow(&w.All).X < float64(f.Tick-1) {
-			t.Fatalf("at tick %d the actor is at %v", f.Tick, firstRow(&w.All).X)
-		}
-	})
-	sim.Run(second)
+	mustKeepMoving(t, game, second)
 }
 
 // A server can have server fields that its clients lack.

@@ -151,6 +151,11 @@ func TestMotionGoesOnThroughACutThatTheClientForesees(t *testing.T) {
 			t.Cut()
 		}
 	}, actor{Speed: 1})
+	mustKeepMoving(t, game, 4*second)
+}
+
+// mustKeepMoving watches an actor whose speed is 1 for that long, from 1.5 s into a match.
+func mustKeepMoving(t *testing.T, game tickahead.Game[stageWorld, stageInput], length time.Duration) {
 	sim := start(t, game, Match{Players: 1, Link: Link{RTT: 200 * ms}})
 	sim.Run(second + 500*ms)
 	p := sim.Player(0)
@@ -159,7 +164,7 @@ func TestMotionGoesOnThroughACutThatTheClientForesees(t *testing.T) {
 			t.Fatalf("at tick %d the actor is at %v", f.Tick, firstRow(&w.All).X)
 		}
 	})
-	sim.Run(4 * second)
+	sim.Run(length)
 }
 
 func TestAPanicInAClientsStepSkipsThatPrediction(t *testing.T) {

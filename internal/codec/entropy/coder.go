@@ -207,6 +207,15 @@ func (c *Coder) Raw(v uint32, n uint) uint32 {
 	return uint32(part)
 }
 
+// Fixed codes a symbol with odds that are not learned: it is Put or Take, as the coder writes or reads.
+func (c *Coder) Fixed(odds Odds, symbol int) int {
+	if c.Decoding() {
+		return c.Take(odds)
+	}
+	c.Put(odds, symbol)
+	return symbol
+}
+
 // Put encodes one of the symbols that odds has, in one step.
 func (c *Coder) Put(odds Odds, symbol int) {
 	unit := c.span >> oddsBits

@@ -111,7 +111,7 @@ var teamOdds = entropy.NewOdds([]uint64{31, 1})
 // codeAudience returns how many of the coded lanes a row has, once its public
 // ones are known. A client is not told its groups or whom it follows, only whether such lanes come next.
 func (t *Table) codeAudience(c *entropy.Coder, s *Situation, row []int32, viewer Viewer) int {
-	if t.public == len(t.coded) || t.Owner(row) == viewer.Player {
+	if !t.HasSecrets() || t.Owner(row) == viewer.Player {
 		return len(t.coded)
 	}
 	if viewer.Following && t.team < len(t.coded) && t.codePresence(c, s, row, t.coded[t.team:]) {
@@ -128,12 +128,7 @@ func (t *Table) codePresence(c *entropy.Coder, s *Situation, row []int32, lanes 
 	had := s != nil && s.Count > 0 && hasAny(s.Rows[0], lanes)
 	flipped := oneIf(hasAny(row, lanes) != had)
 	c.Bill(t.QuietItem())
-	if c.Decoding() {
-		flipped = c.Take(teamOdds)
-	} else {
-		c.Put(teamOdds, flipped)
-	}
-	return had != (flipped == 1)
+	return had != (c.Fixed(teamOdds, flipped) == 1)
 }
 
 func hasAny(row []int32, lanes []codedLane) bool {

@@ -39,7 +39,7 @@ func codeSeldom(c *entropy.Coder, v bool) bool {
 	if v {
 		symbol = 1
 	}
-	return codeSymbol(c, seldomOdds, symbol) == 1
+	return c.Fixed(seldomOdds, symbol) == 1
 }
 
 // unitsFor returns how many units hold that many bytes.

@@ -12,7 +12,7 @@ import (
 // Learner watches a room's traffic, and makes models of it at growing
 // intervals, and afresh when the play has changed. A model holds only how lanes
 // are predicted and how large the misses are, for public lanes, and the odds of the symbols outside rows.
-// It leaves out whatever says that a secret lane has changed, or what that cost.
+// It does not count how often a secret lane changes, or what that costs.
 //
 // The room passes it to [Encoder.Next] for the packets that it should see, and
 // calls Tick after each such snapshot. Now and then Tick returns a training job,

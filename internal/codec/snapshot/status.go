@@ -64,7 +64,7 @@ func (t *tableFormat) codeStatus(c *entropy.Coder, b *rowmodel.Bases, moving boo
 	activity := activityOf(b, moving, baselineTick)
 	if t.HasSecrets() {
 		c.Bill(t.groups + statusGroups)
-		if plain := status(codeSymbol(c, secretStatusOdds[activity], int(min(f, removed)))); plain != removed {
+		if plain := status(c.Fixed(secretStatusOdds[activity], int(min(f, removed)))); plain != removed {
 			return plain, 1
 		}
 		return t.codeException(c, f, run)
@@ -100,13 +100,4 @@ func (t *tableFormat) codeException(c *entropy.Coder, f status, run int) (status
 func (t *tableFormat) codeMemberFlag(c *entropy.Coder, variant int, v bool) bool {
 	c.Use(t.memberGroup, variant)
 	return c.Flag(v)
-}
-
-// codeSymbol codes a symbol with odds that are not learned.
-func codeSymbol(c *entropy.Coder, odds entropy.Odds, symbol int) int {
-	if c.Decoding() {
-		return c.Take(odds)
-	}
-	c.Put(odds, symbol)
-	return symbol
 }

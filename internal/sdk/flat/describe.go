@@ -160,8 +160,10 @@ func (d *Describer) describeStruct(t reflect.Type, place string) (*Type, error) 
 
 // nameOf calls Pair[geo.Point] Pair_Point, so that its name does not depend on which other pairs the game has.
 func (d *Describer) nameOf(t reflect.Type) string {
-	if d.Rename != nil && d.Rename(t) != "" {
-		return d.Rename(t)
+	if d.Rename != nil {
+		if name := d.Rename(t); name != "" {
+			return name
+		}
 	}
 	name, arguments, isGeneric := strings.Cut(t.Name(), "[")
 	if !isGeneric || strings.Contains(arguments, "{") { // a struct that is spelt out gives no name

@@ -28,13 +28,18 @@ func (c *cLanguage) declare(t *flat.Type, name string) string {
 	return c.declare(t.Elem, fmt.Sprintf("%s[%d]", name, max(t.Len, 1)))
 }
 
+// namedTypes yields each type that has a typedef, with its name.
+func (c *cLanguage) namedTypes(yield func(*flat.Type, string) bool) {
+	for _, t := range allTypes(c.Description) {
+		if name := c.types[keyOf(t)]; name != "" && !yield(t, name) {
+			return
+		}
+	}
+}
+
 func (c *cLanguage) typedefs() string {
 	var out text
-	for _, t := range allTypes(c.Description) {
-		name := c.types[keyOf(t)]
-		if name == "" {
-			continue
-		}
+	for t, name := range c.namedTypes {
 		if cases := c.cases[keyOf(t)]; len(cases) > 0 {
 			out.line("enum {\n    %s\n};", strings.Join(cases, ",\n    "))
 		}
@@ -91,11 +96,7 @@ func (c *cLanguage) members(out *text, t *flat.Type) {
 // layoutChecks has the C compiler confirm that it lays each type out as package flat does.
 func (c *cLanguage) layoutChecks() string {
 	var out text
-	for _, t := range allTypes(c.Description) {
-		name := c.types[keyOf(t)]
-		if name == "" {
-			continue
-		}
+	for t, name := range c.namedTypes {
 		out.line(`_Static_assert(sizeof(%s) == %d, "size");`, name, t.Size)
 		for i, field := range c.localNames(t.Fields, "") {
 			if t.Kind == flat.Struct {
