@@ -15,7 +15,7 @@ const keepGap = 20 * time.Second
 // keepHomes runs until Close. A server that is down sends no heartbeats, so a lobby that starts meanwhile
 // must learn of its saved rooms in another way: from the other lobbies of its store, or from its state folder.
 func (l *Lobby) keepHomes() {
-	file := homesFile{dir: l.config.State, shared: l.config.Store != "", logger: l.logger}
+	file := homesFile{dir: l.config.State, limit: maxHomesBytes, shared: l.config.Store != "", logger: l.logger}
 	defer file.close()
 	var warn sync.Once
 	for running := true; running; running = pause.For(l.stopping, keepGap) {

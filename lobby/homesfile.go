@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -22,6 +23,9 @@ import (
 const homesFileName, homesFormat = "saved-rooms.json", 1
 
 const homesLockName = "saved-rooms.lock"
+
+// maxHomesBytes holds the names of about three million rooms, if each is as long as it can be.
+const maxHomesBytes = 256 << 20
 
 var errHomesInUse = errors.New("another lobby keeps its own in this state folder; give each a folder, or both one store")
 
@@ -42,16 +46,24 @@ type storedHome struct {
 }
 
 // readHomes returns what an earlier lobby left in a state folder, if there is one.
-func readHomes(dir string) ([]*directory.Server, error) {
+func readHomes(dir string, limit int) ([]*directory.Server, error) {
 	if dir == "" {
 		return nil, nil
 	}
 	path := filepath.Join(dir, homesFileName)
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > limit {
+		return nil, fmt.Errorf("%q is over %d bytes, which is more than a lobby writes", path, limit)
 	}
 	homes, err := parseHomes(data)
 	if err != nil {
@@ -85,6 +97,8 @@ func parseHomes(data []byte) (homes []*directory.Server, err error) {
 // homesFile keeps a directory's homes in a state folder. With no folder it does nothing.
 type homesFile struct {
 	dir string
+	// limit is the most bytes that readHomes takes.
+	limit int
 	// shared says that the lobby has a store, so that another which writes the file knows the same.
 	shared bool
 	logger *slog.Logger
@@ -129,6 +143,9 @@ func (f *homesFile) write(homes []*directory.Server) error {
 	data, err := json.Marshal(stored)
 	if err != nil {
 		return err
+	}
+	if len(data) > f.limit {
+		return fmt.Errorf("%q would be over %d bytes", path, f.limit)
 	}
 	return atomic.WriteFile(path, bytes.NewReader(data))
 }

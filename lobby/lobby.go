@@ -117,7 +117,7 @@ func newLobby(config Config, takesHeartbeats bool) (l *Lobby, err error) {
 	if err != nil {
 		return nil, err
 	}
-	homes, err := readHomes(config.State)
+	homes, err := readHomes(config.State, maxHomesBytes)
 	if err != nil {
 		return nil, err
 	}
