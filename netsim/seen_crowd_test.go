@@ -28,7 +28,10 @@ type crowdInput struct {
 	Fire bool  `net:"press"`
 }
 
-type crowdTick = tickahead.Tick[crowdWorld, crowdInput]
+type (
+	crowdTick   = tickahead.Tick[crowdWorld, crowdInput]
+	crowdPlayer = Player[crowdWorld, crowdInput]
+)
 
 // A sighting is the strafers that one shot was aimed at, or was judged against.
 type sighting map[tickahead.ID]strafer
@@ -43,7 +46,7 @@ func sightingOf(w *crowdWorld) sighting {
 
 // strafing returns a game whose targets run at 6 m/s, and turn round and change their stance about
 // twice a second. Once a second one is replaced. It keeps what each shot was judged against.
-func strafing(targets int, judged map[int32]sighting) tickahead.Game[crowdWorld, crowdInput] {
+func strafing(targets *int, judged map[int32]sighting) tickahead.Game[crowdWorld, crowdInput] {
 	move := func(w *crowdWorld, t *crowdTick) {
 		random := t.Rand()
 		for id := range w.Strafers.All() {
@@ -52,7 +55,7 @@ func strafing(targets int, judged map[int32]sighting) tickahead.Game[crowdWorld,
 			}
 			break
 		}
-		for w.Strafers.Len() < targets {
+		for w.Strafers.Len() < *targets {
 			w.Strafers.Add(strafer{Noise: [12]uint32{uint32(random.IntN(1000))}})
 		}
 		for _, s := range w.Strafers.All() {
@@ -111,22 +114,20 @@ func crowdMatch(seed uint64, loss float64, config client.Config) Match {
 	return Match{Players: 1, Seed: seed, FrameRate: []float64{144, 60}[seed%2], Link: link, Client: config}
 }
 
-// shoot fires ten shots a second, once the byte rate has had time to grow. It reports whether that
-// then stayed the same. If not, congestion control has put the world over budget for a while.
-func (v *verdicts) shoot(t testing.TB, targets int, match Match, length time.Duration) (report stats.Client, steady bool) {
+// shoot fires ten shots a second, from when the byte rate has stopped growing. midway, if it is not nil,
+// is called after the first second of that, and can change the link or the number of targets.
+func (v *verdicts) shoot(t testing.TB, targets int, match Match, length time.Duration, midway func(p *crowdPlayer, targets *int)) stats.Client {
 	drawn := map[int32]sighting{}
 	judged := map[int32]sighting{}
-	sim := start(t, strafing(targets, judged), match)
-	steady = true
+	sim := start(t, strafing(&targets, judged), match)
 	sim.Run(4 * time.Second)
-	rate := sim.ServerReport().Clients[0].DownByteLimit
-	watch := func(length time.Duration) {
-		for ; length > 0; length -= 200 * ms {
-			sim.Run(200 * ms)
-			steady = steady && sim.ServerReport().Clients[0].DownByteLimit == rate
+	for range 10 {
+		rate := sim.ServerReport().Clients[0].DownByteLimit
+		sim.Run(time.Second)
+		if sim.ServerReport().Clients[0].DownByteLimit == rate {
+			break
 		}
 	}
-	watch(time.Second)
 	frames := int32(0)
 	sim.Player(0).Script(func(w *crowdWorld, _ tickahead.Bot) crowdInput {
 		frames++
@@ -136,36 +137,71 @@ func (v *verdicts) shoot(t testing.TB, targets int, match Match, length time.Dur
 		}
 		return crowdInput{frames, fires}
 	})
-	watch(length)
+	sim.Run(time.Second)
+	if midway != nil {
+		midway(sim.Player(0), &targets)
+	}
+	sim.Run(length - time.Second)
 	for shot := range judged {
 		v.add(drawn[shot], judged[shot])
 	}
-	return sim.Player(0).Stats(), steady
+	return sim.Player(0).Stats()
 }
 
 func TestSeenByIsWhatWasDrawnThoughSnapshotsLackPackets(t *testing.T) {
 	heavy(t)
-	var matches, targets, wrongPlaces float64
+	var targets, wrongPlaces float64
 	for seed := range *viewSeeds {
 		c := []struct{ rate, loss float64 }{{60, 0.1}, {60, 0.02}, {30, 0.05}, {60, 0.05}, {20, 0.02}}[seed%5]
 		match := crowdMatch(seed, c.loss, client.Config{SnapshotRate: c.rate})
 		match.Link.MaxPayload = 600
 		var v verdicts
-		report, steady := v.shoot(t, 16+6*int(seed%3), match, 4*time.Second)
-		if !steady {
-			continue
-		}
-		matches++
+		report := v.shoot(t, 16+6*int(seed%3), match, 4*time.Second, nil)
 		targets += v.targets
 		wrongPlaces += v.offBy1
 		between(t, "the packets of a snapshot", report.DownPacketsPerS/c.rate, 1.5, 4)
 		between(t, fmt.Sprintf("seed %d: the targets at another stance", seed), v.wrongStances, 0, 0)
 	}
-	t.Logf("in %v matches within budget, %v of %v targets were at another place", matches, wrongPlaces, targets)
-	between(t, "the share of matches within budget", matches/float64(*viewSeeds), 0.6, 1)
-	between(t, "the targets in a match", targets/matches, 500, 1200)
+	t.Logf("%v of %v targets were at another place", wrongPlaces, targets)
+	between(t, "the targets in a match", targets/float64(*viewSeeds), 500, 1200)
 	// The server does not know of a correction that is still fading.
 	between(t, "the share of targets at another place", wrongPlaces/targets, 0, 0.02)
+}
+
+func TestSeenByIsWhatWasDrawnWhileTheRateGrowsWithTheWorld(t *testing.T) {
+	heavy(t)
+	for seed := range *viewSeeds {
+		match := crowdMatch(seed, 0, client.Config{SnapshotRate: []float64{60, 30, 20}[seed%3]})
+		var v verdicts
+		v.shoot(t, 40, match, 3*time.Second, func(_ *crowdPlayer, targets *int) { *targets = 70 })
+		between(t, "the targets in a match", v.targets, 1500, 1900)
+		between(t, fmt.Sprintf("seed %d: the targets at another stance", seed), v.wrongStances, 0, 0)
+	}
+}
+
+// Sudden loss starts a trial. Even without one, the view would at first run past its newest snapshot now and then.
+func TestSeenByIsSeldomWrongInATrialOfLoss(t *testing.T) {
+	heavy(t)
+	var v verdicts
+	for seed := range *viewSeeds {
+		match := crowdMatch(seed, 0.01, client.Config{})
+		lossy := match.Link
+		lossy.Loss = 0.16
+		v.shoot(t, 20, match, 4*time.Second, func(p *crowdPlayer, _ *int) { mustSend(t, p.SetLink(lossy)) })
+	}
+	between(t, "the share of targets at another stance", v.wrongStances/v.targets, 0, 0.001)
+}
+
+func TestEntitiesTakeTurnsOnceAShortfallHasLasted(t *testing.T) {
+	heavy(t)
+	targets := 20
+	sim := start(t, strafing(&targets, nil), crowdMatch(0, 0, client.Config{SnapshotRate: 20}))
+	packets := record(sim)
+	sim.Run(3 * time.Second)
+	mustSend(t, sim.Player(0).SetByteRate(16_000))
+	sim.Run(9 * time.Second)
+	between(t, "the largest snapshot at first", float64(packets.largestPlay(5*time.Second, 7*time.Second)), 900, 1200)
+	between(t, "the largest snapshot later", float64(packets.largestPlay(10*time.Second, 12*time.Second)), 600, 850)
 }
 
 func TestWithoutLagCompensationTheViewDoesNotWaitForPackets(t *testing.T) {
@@ -174,7 +210,7 @@ func TestWithoutLagCompensationTheViewDoesNotWaitForPackets(t *testing.T) {
 		match := crowdMatch(0, 0.1, client.Config{SnapshotRate: 20})
 		match.Server.LagCompensation = lagCompensation
 		match.Link.MaxPayload = 600
-		report, _ := new(verdicts).shoot(t, 28, match, 5*time.Second)
+		report := new(verdicts).shoot(t, 28, match, 5*time.Second, nil)
 		return report.InterpolationDelayMs
 	}
 	between(t, "the delay that waiting adds", delay(0)-delay(server.NoLagCompensation), 25, 200)
@@ -192,7 +228,7 @@ func BenchmarkShotsAtACrowd(b *testing.B) {
 				v = verdicts{}
 				delay = 0
 				for seed := range uint64(seeds) {
-					report, _ := v.shoot(b, targets, crowdMatch(seed, loss, config), 15*time.Second)
+					report := v.shoot(b, targets, crowdMatch(seed, loss, config), 15*time.Second, nil)
 					delay += report.InterpolationDelayMs / seeds
 				}
 			}

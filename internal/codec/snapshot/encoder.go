@@ -16,7 +16,7 @@ import (
 //  1. Acknowledge, if an ack has come. That moves the baseline on.
 //  2. Offer, to learn whether the client should be sent a new model.
 //  3. Begin, which finds the entities in sight that differ from the baseline.
-//  4. Limit, if there is a byte budget. The priority accumulator then picks who goes.
+//  4. Limit, if there is a byte budget. The priority accumulator then picks who goes. Or else PutOff.
 //  5. Next, for each packet, while Pending is true.
 //
 // A lost packet needs no call. It is never acknowledged, so its entities still
@@ -39,8 +39,8 @@ type Encoder struct {
 	urgentCost, restCost, urgentLimit int64
 	// lead is set until the first packet of the snapshot has been written.
 	lead bool
-	// overBudget says that Limit has left entities out of the snapshot.
-	overBudget bool
+	// overBudget says that Limit has left entities out of the snapshot, and putOff that PutOff has.
+	overBudget, putOff bool
 	// The packet in hand covers the idle entities of the tables from idleFrom up to idleTo.
 	// That is all of them in the lead packet, unless the tables are very many.
 	idleFrom, idleTo int
@@ -146,6 +146,7 @@ func (e *Encoder) Begin(scope *state.Scope) {
 	e.aged = aged
 	e.lead = true
 	e.overBudget = false
+	e.putOff = false
 	e.idleFrom = 0
 	k.refresh(h, scope)
 	if h.format.large {

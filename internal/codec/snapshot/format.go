@@ -174,6 +174,7 @@ type header struct {
 	// last marks a packet with which its snapshot has covered every entity, except those in a transfer.
 	last bool
 	// overBudget marks each packet of a snapshot that leaves entities for a later one, and so has no last.
+	// One that is put off has neither mark.
 	overBudget bool
 	// raw marks a packet whose tables are coded with the blank model, and whose rows are
 	// not compressed unless they are wide. It bounds the size of a single row.

@@ -117,7 +117,7 @@ func (e *Encoder) addFragments(seq uint64, head header, count, limit int) {
 // try writes a packet with the next count entities, and returns its size.
 func (e *Encoder) try(seq uint64, head header, count int, learner *Learner) int {
 	head.overBudget = e.overBudget
-	head.last = !e.overBudget && count == len(e.turns) && e.idleTo == len(e.tracker.tables)
+	head.last = !e.overBudget && !e.putOff && count == len(e.turns) && e.idleTo == len(e.tracker.tables)
 	pick(e.turns[:count], true)
 	e.attempt = e.write(e.attempt[:0], seq, head, learner)
 	pick(e.turns[:count], false)

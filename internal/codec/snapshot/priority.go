@@ -99,6 +99,17 @@ func (e *Encoder) Least() int {
 	return rows + min(e.transfers.wanted(), minFragmentBytes)
 }
 
+// Wanted returns about how many bytes the snapshot's rows take if none is left out.
+func (e *Encoder) Wanted() int { return int((e.urgentCost + e.restCost) / byteCost) }
+
+// PutOff leaves all but the urgent entities to the next snapshot. Unlike one that
+// Limit has cut down, the client takes this one to lack a packet. Call it in place of Limit.
+func (e *Encoder) PutOff() {
+	e.transfers.budget = 0
+	e.putOff = e.urgent < len(e.turns)
+	e.turns = e.turns[:e.urgent]
+}
+
 // Limit cuts the snapshot down to about that many bytes, and reports whether it
 // had to. The entities that have built up most priority stay, and at least one.
 // Call it once at most, between Begin and Next.

@@ -73,7 +73,7 @@ func New(now clock.Instant, game *bind.Game, config Config, random io.Reader, to
 		roster:    roster{byPlayer: map[ident.Player]*Member{}, places: map[netip.Prefix]int{}},
 		holders:   newHolders(),
 		sight:     newSight(game, config.RewindWindow),
-		snapshots: newSnapshotSender(game, tools),
+		snapshots: newSnapshotSender(game, &config, tools),
 		warnings:  newWarnings(game.TickLength),
 		phases:    phases{stopwatch: tools.Stopwatch},
 		measures:  measures{quarters: measure.NewQuarters(now)},

@@ -7,6 +7,7 @@ import (
 	"github.com/tickahead/tickahead/internal/base/clock"
 	"github.com/tickahead/tickahead/internal/base/ident"
 	"github.com/tickahead/tickahead/internal/codec/snapshot"
+	"github.com/tickahead/tickahead/internal/sim/input"
 	"github.com/tickahead/tickahead/internal/sim/timeline"
 	"github.com/tickahead/tickahead/internal/transport/conn"
 	"github.com/tickahead/tickahead/internal/transport/protocol"
@@ -45,6 +46,8 @@ type round struct {
 	world       *state.Frame
 	// sentTables is how many of its tables, from the first, clients are sent.
 	sentTables int
+	// keepsWhole says that shots may be judged against the snapshots that were drawn; see [shortfall].
+	keepsWhole bool
 	// cutPublished is the tick at which the latest cut was first published.
 	cutPublished ident.Tick
 	// learner trains the model that the snapshots are coded with.
@@ -53,11 +56,12 @@ type round struct {
 	tally *snapshot.BitTally
 }
 
-func newSnapshotSender(game *bind.Game, tools Tools) *snapshotSender {
+func newSnapshotSender(game *bind.Game, config *Config, tools Tools) *snapshotSender {
 	format := snapshot.NewFormat(game.Schema, game.TickLength)
 	s := &snapshotSender{format: format, history: snapshot.NewHistory(format), runJob: tools.Run}
 	s.firstReason = protocol.FirstReason(game.HasSight)
 	s.round.sentTables = len(game.Schema.SentTables())
+	s.round.keepsWhole = config.LagCompensation > 0 && input.CanAim(game.Schema.Input)
 	s.round.learner = snapshot.NewLearner(format)
 	s.workers.init(tools, game.TickLength)
 	return s

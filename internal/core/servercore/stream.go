@@ -26,10 +26,11 @@ const (
 // and now and then the server's report. Between rounds it is told of the client's
 // acks and inputs. It changes only itself and its connection, so that many can send at once.
 type snapshotStream struct {
-	conn     *conn.Conn
-	scope    *state.Scope
-	encoder  *snapshot.Encoder
-	schedule pace.Schedule
+	conn      *conn.Conn
+	scope     *state.Scope
+	encoder   *snapshot.Encoder
+	schedule  pace.Schedule
+	shortfall shortfall
 	// sampler counts the bits of an occasional snapshot.
 	sampler snapshot.Sampler
 	// serving says whether the client is sent the shadow's records in place of deltas; see records.go.
@@ -118,7 +119,7 @@ func (s *snapshotStream) send(r *round, p *progress, learner *snapshot.Learner) 
 	}
 	packets := int(min(max(gap/packetGap, minPackets), maxPackets))
 	most := packets * s.conn.PacketLimit() * 7 / 8
-	partial := s.encoder.Limit(min(budget, most), s.scope)
+	partial := s.limit(r, budget, most)
 	if s.encoder.Pending() {
 		s.sent++
 		s.encoder.SetTally(cmp.Or(r.tally, s.sampler.Turn(r.now)))
@@ -135,6 +136,22 @@ func (s *snapshotStream) send(r *round, p *progress, learner *snapshot.Learner) 
 		s.conn.Sheet().SnapshotBytes.Add(float64(s.bytes))
 		s.bytes = 0
 	}
+}
+
+// limit fits the snapshot to the rate's budget and to the most that its packets hold, and reports whether it left anything out.
+func (s *snapshotStream) limit(r *round, budget, most int) (partial bool) {
+	wanted := s.encoder.Wanted()
+	if r.keepsWhole && s.receipt.Complete && wanted <= most {
+		putOff := s.shortfall.note(r.now, wanted, budget)
+		if s.shortfall.isBrief(r.now) {
+			s.conn.SaveUp()
+		}
+		if putOff {
+			s.encoder.PutOff()
+			return true
+		}
+	}
+	return s.encoder.Limit(min(budget, most), s.scope)
 }
 
 // hold counts a snapshot that the byte rate has no room for.

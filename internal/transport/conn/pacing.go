@@ -128,6 +128,9 @@ func (c *Conn) SnapshotBudget(now clock.Instant, least int, gap time.Duration) (
 	return max(least, bytes-overhead*(1+bytes/(packet+overhead))), bytes > 0
 }
 
+// SaveUp lets the next snapshot have all that this one leaves of the rate. It follows SnapshotBudget.
+func (c *Conn) SaveUp() { c.pacer.budget.SaveUp() }
+
 // SnapshotSent says how large a snapshot was, and whether SnapshotBudget cut it short.
 func (c *Conn) SnapshotSent(bytes int, limited bool) {
 	if bytes > 0 {

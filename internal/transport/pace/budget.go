@@ -127,6 +127,9 @@ func (b *Budget) ForSnapshot(need int, gap time.Duration) int {
 	return level
 }
 
+// SaveUp lets the buckets save for twice the gap, until the next call of ForSnapshot.
+func (b *Budget) SaveUp() { b.gap *= 2 }
+
 // Trim takes from a bucket what it has saved beyond that many bytes.
 func (b *Budget) Trim(a Bucket, bytes float64) { b.levels[a] = min(b.levels[a], bytes) }
 
