@@ -27,6 +27,8 @@ const homesLockName = "saved-rooms.lock"
 // maxHomesBytes holds the names of about three million rooms, if each is as long as it can be.
 const maxHomesBytes = 256 << 20
 
+const forgetHomes = "delete it to forget the saved rooms of servers that are down"
+
 var errHomesInUse = errors.New("another lobby keeps its own in this state folder; give each a folder, or both one store")
 
 // storedHomes is the file's content. Later releases must read it, so it shares no type with the heartbeat.
@@ -63,11 +65,11 @@ func readHomes(dir string, limit int) ([]*directory.Server, error) {
 		return nil, err
 	}
 	if len(data) > limit {
-		return nil, fmt.Errorf("%q is over %d bytes, which is more than a lobby writes", path, limit)
+		return nil, fmt.Errorf("%q is over %d bytes, which is more than a lobby writes; %s", path, limit, forgetHomes)
 	}
 	homes, err := parseHomes(data)
 	if err != nil {
-		return nil, fmt.Errorf("%q cannot be read: %w; delete it to forget the saved rooms of servers that are down", path, err)
+		return nil, fmt.Errorf("%q cannot be read: %w; %s", path, err, forgetHomes)
 	}
 	return homes, nil
 }

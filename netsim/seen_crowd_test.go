@@ -21,6 +21,17 @@ type strafer struct {
 
 type crowdWorld struct {
 	Strafers tickahead.Table[strafer] `net:"len=200,predict=none"`
+	Murals   tickahead.Table[mural]   `net:"len=1,predict=none"`
+}
+
+// A mural is too large for a packet.
+type mural struct{ Paint [600]uint32 }
+
+// crowd is what a test can change during a match.
+type crowd struct {
+	targets int
+	// paints has a mural change in every tick.
+	paints bool
 }
 
 type crowdInput struct {
@@ -46,7 +57,7 @@ func sightingOf(w *crowdWorld) sighting {
 
 // strafing returns a game whose targets run at 6 m/s, and turn round and change their stance about
 // twice a second. Once a second one is replaced. It keeps what each shot was judged against.
-func strafing(targets *int, judged map[int32]sighting) tickahead.Game[crowdWorld, crowdInput] {
+func strafing(c *crowd, judged map[int32]sighting) tickahead.Game[crowdWorld, crowdInput] {
 	move := func(w *crowdWorld, t *crowdTick) {
 		random := t.Rand()
 		for id := range w.Strafers.All() {
@@ -55,8 +66,16 @@ func strafing(targets *int, judged map[int32]sighting) tickahead.Game[crowdWorld
 			}
 			break
 		}
-		for w.Strafers.Len() < *targets {
+		for w.Strafers.Len() < c.targets {
 			w.Strafers.Add(strafer{Noise: [12]uint32{uint32(random.IntN(1000))}})
+		}
+		if c.paints && w.Murals.Len() == 0 {
+			w.Murals.Add(mural{})
+		}
+		for _, m := range w.Murals.All() {
+			for i := range m.Paint {
+				m.Paint[i] = random.Uint32()
+			}
 		}
 		for _, s := range w.Strafers.All() {
 			age := t.Number() + int64(s.Noise[0])
@@ -115,11 +134,12 @@ func crowdMatch(seed uint64, loss float64, config client.Config) Match {
 }
 
 // shoot fires ten shots a second, from when the byte rate has stopped growing. midway, if it is not nil,
-// is called after the first second of that, and can change the link or the number of targets.
-func (v *verdicts) shoot(t testing.TB, targets int, match Match, length time.Duration, midway func(p *crowdPlayer, targets *int)) stats.Client {
+// is called after the first second of that, and can change the link or the crowd.
+func (v *verdicts) shoot(t testing.TB, targets int, match Match, length time.Duration, midway func(*crowdPlayer, *crowd)) stats.Client {
 	drawn := map[int32]sighting{}
 	judged := map[int32]sighting{}
-	sim := start(t, strafing(&targets, judged), match)
+	c := crowd{targets: targets}
+	sim := start(t, strafing(&c, judged), match)
 	sim.Run(4 * time.Second)
 	for range 10 {
 		rate := sim.ServerReport().Clients[0].DownByteLimit
@@ -139,7 +159,7 @@ func (v *verdicts) shoot(t testing.TB, targets int, match Match, length time.Dur
 	})
 	sim.Run(time.Second)
 	if midway != nil {
-		midway(sim.Player(0), &targets)
+		midway(sim.Player(0), &c)
 	}
 	sim.Run(length - time.Second)
 	for shot := range judged {
@@ -173,9 +193,23 @@ func TestSeenByIsWhatWasDrawnWhileTheRateGrowsWithTheWorld(t *testing.T) {
 	for seed := range *viewSeeds {
 		match := crowdMatch(seed, 0, client.Config{SnapshotRate: []float64{60, 30, 20}[seed%3]})
 		var v verdicts
-		v.shoot(t, 40, match, 3*time.Second, func(_ *crowdPlayer, targets *int) { *targets = 70 })
+		v.shoot(t, 40, match, 3*time.Second, func(_ *crowdPlayer, c *crowd) { c.targets = 70 })
 		between(t, "the targets in a match", v.targets, 1500, 1900)
 		between(t, fmt.Sprintf("seed %d: the targets at another stance", seed), v.wrongStances, 0, 0)
+	}
+}
+
+// The targets alone take about 20 kB/s.
+func TestSeenByIsWhatWasDrawnWhileFragmentsWantTheRate(t *testing.T) {
+	heavy(t)
+	for _, rate := range []float64{17_000, 26_000} {
+		var v verdicts
+		v.shoot(t, 20, crowdMatch(0, 0, client.Config{SnapshotRate: 20}), 5*time.Second, func(p *crowdPlayer, c *crowd) {
+			mustSend(t, p.SetByteRate(rate))
+			c.paints = true
+		})
+		between(t, "the targets", v.targets, 900, 1100)
+		between(t, fmt.Sprintf("at %v B/s, the targets at another stance", rate), v.wrongStances, 0, 0)
 	}
 }
 
@@ -187,15 +221,14 @@ func TestSeenByIsSeldomWrongInATrialOfLoss(t *testing.T) {
 		match := crowdMatch(seed, 0.01, client.Config{})
 		lossy := match.Link
 		lossy.Loss = 0.16
-		v.shoot(t, 20, match, 4*time.Second, func(p *crowdPlayer, _ *int) { mustSend(t, p.SetLink(lossy)) })
+		v.shoot(t, 20, match, 4*time.Second, func(p *crowdPlayer, _ *crowd) { mustSend(t, p.SetLink(lossy)) })
 	}
 	between(t, "the share of targets at another stance", v.wrongStances/v.targets, 0, 0.001)
 }
 
 func TestEntitiesTakeTurnsOnceAShortfallHasLasted(t *testing.T) {
 	heavy(t)
-	targets := 20
-	sim := start(t, strafing(&targets, nil), crowdMatch(0, 0, client.Config{SnapshotRate: 20}))
+	sim := start(t, strafing(&crowd{targets: 20}, nil), crowdMatch(0, 0, client.Config{SnapshotRate: 20}))
 	packets := record(sim)
 	sim.Run(3 * time.Second)
 	mustSend(t, sim.Player(0).SetByteRate(16_000))

@@ -16,7 +16,7 @@ import (
 //  1. Acknowledge, if an ack has come. That moves the baseline on.
 //  2. Offer, to learn whether the client should be sent a new model.
 //  3. Begin, which finds the entities in sight that differ from the baseline.
-//  4. Limit, if there is a byte budget. The priority accumulator then picks who goes. Or else PutOff.
+//  4. Limit, if there is a byte budget. The priority accumulator then picks who goes. Or else KeepWhole or PutOff.
 //  5. Next, for each packet, while Pending is true.
 //
 // A lost packet needs no call. It is never acknowledged, so its entities still

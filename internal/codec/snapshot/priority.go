@@ -99,8 +99,21 @@ func (e *Encoder) Least() int {
 	return rows + min(e.transfers.wanted(), minFragmentBytes)
 }
 
-// Wanted returns about how many bytes the snapshot's rows take if none is left out.
-func (e *Encoder) Wanted() int { return int((e.urgentCost + e.restCost) / byteCost) }
+// LeastWhole returns about how many bytes the snapshot takes with every entity, and the least share for fragments.
+func (e *Encoder) LeastWhole() int { return e.rowBytes() + min(e.transfers.wanted(), minFragmentBytes) }
+
+func (e *Encoder) rowBytes() int { return int((e.urgentCost + e.restCost) / byteCost) }
+
+// Fits reports whether Limit would leave every entity in a snapshot of that many bytes.
+func (e *Encoder) Fits(bytes int) bool {
+	budget, _ := e.share(bytes)
+	return e.restCost <= max(0, budget)
+}
+
+// KeepWhole gives fragments only what the entities leave of that many bytes. Call it in place of Limit.
+func (e *Encoder) KeepWhole(bytes int) {
+	e.transfers.budget = max(minFragmentBytes, bytes-e.rowBytes())
+}
 
 // PutOff leaves all but the urgent entities to the next snapshot. Unlike one that
 // Limit has cut down, the client takes this one to lack a packet. Call it in place of Limit.
@@ -114,13 +127,7 @@ func (e *Encoder) PutOff() {
 // had to. The entities that have built up most priority stay, and at least one.
 // Call it once at most, between Begin and Next.
 func (e *Encoder) Limit(bytes int, scope *state.Scope) bool {
-	budget := int64(bytes)*byteCost - e.urgentCost
-	fragmentsLimited := false
-	if e.history.format.large {
-		var used int
-		used, fragmentsLimited = e.transfers.share(int(budget/byteCost), int(e.restCost/byteCost))
-		budget -= int64(used) * byteCost
-	}
+	budget, fragmentsLimited := e.share(bytes)
 	if e.restCost <= max(0, budget) {
 		return fragmentsLimited
 	}
@@ -142,6 +149,16 @@ func (e *Encoder) Limit(bytes int, scope *state.Scope) bool {
 	e.overBudget = e.urgent+len(rest) < len(e.turns)
 	e.turns = e.turns[:e.urgent+len(rest)]
 	return true
+}
+
+// share gives fragments their part of that many bytes, and returns the cost that is left for the entities that take turns.
+func (e *Encoder) share(bytes int) (budget int64, fragmentsLimited bool) {
+	budget = int64(bytes)*byteCost - e.urgentCost
+	if !e.history.format.large {
+		return budget, false
+	}
+	used, fragmentsLimited := e.transfers.share(int(budget/byteCost), int(e.restCost/byteCost))
+	return budget - int64(used)*byteCost, fragmentsLimited
 }
 
 // accumulate is the priority accumulator's step: it adds to each waiting entity's

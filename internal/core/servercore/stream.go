@@ -119,7 +119,7 @@ func (s *snapshotStream) send(r *round, p *progress, learner *snapshot.Learner) 
 	}
 	packets := int(min(max(gap/packetGap, minPackets), maxPackets))
 	most := packets * s.conn.PacketLimit() * 7 / 8
-	partial := s.limit(r, budget, most)
+	partial := s.limit(r, min(budget, most), most)
 	if s.encoder.Pending() {
 		s.sent++
 		s.encoder.SetTally(cmp.Or(r.tally, s.sampler.Turn(r.now)))
@@ -136,22 +136,6 @@ func (s *snapshotStream) send(r *round, p *progress, learner *snapshot.Learner) 
 		s.conn.Sheet().SnapshotBytes.Add(float64(s.bytes))
 		s.bytes = 0
 	}
-}
-
-// limit fits the snapshot to the rate's budget and to the most that its packets hold, and reports whether it left anything out.
-func (s *snapshotStream) limit(r *round, budget, most int) (partial bool) {
-	wanted := s.encoder.Wanted()
-	if r.keepsWhole && s.receipt.Complete && wanted <= most {
-		putOff := s.shortfall.note(r.now, wanted, budget)
-		if s.shortfall.isBrief(r.now) {
-			s.conn.SaveUp()
-		}
-		if putOff {
-			s.encoder.PutOff()
-			return true
-		}
-	}
-	return s.encoder.Limit(min(budget, most), s.scope)
 }
 
 // hold counts a snapshot that the byte rate has no room for.

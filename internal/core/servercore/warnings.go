@@ -61,8 +61,8 @@ func (w *warnings) addFaults(tick ident.Tick, faults []bind.Fault) {
 
 // addSightPanic takes a panic that a [missedSight] has caught.
 func (w *warnings) addSightPanic(tick ident.Tick, value string) {
-	detail := "it panicked when shown a tick that a rewind had repeated: " + value
-	w.count(tick, &w.sightPanics, Warning{Problem: "unheard event", Name: "Sight", Detail: detail})
+	detail := "it was shown a tick that a rewind had repeated, and an event has lost its audience: " + value
+	w.count(tick, &w.sightPanics, Warning{Problem: "panic", Name: "Sight", Detail: detail})
 }
 
 // addUnheard takes an event whose only target lived within one tick. Each is named once.
@@ -71,7 +71,7 @@ func (w *warnings) addUnheard(name string) {
 		return
 	}
 	w.unheard[name] = true
-	const detail = "its entity was spawned and removed in one tick, so only the owner heard it; add the ID of one that lasts, such as what it hit"
+	const detail = "its entity was spawned and removed in one tick, so only the owner heard it; name one that lasts, such as what it hit"
 	w.add(Warning{Problem: "unheard event", Name: name, Detail: detail, Ticks: 1})
 }
 
